@@ -1,0 +1,5 @@
+"""`python -m riskfront` is the `riskfront` command."""
+
+from riskfront.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""What is computed from scored loans: metrics, reasons, rankings and drift."""

@@ -1,0 +1,46 @@
+"""The `riskfront` command. Each command imports its job when it runs, so that start-up is quick."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from riskfront import __version__
+from riskfront.cli.console import note, say
+from riskfront.errors import RiskfrontError
+
+# Each of these modules has a `commands = typer.Typer()`.
+GROUPS = (
+    "demo",
+    "books",
+    "search",
+    "fronts",
+    "runs",
+    "compare",
+    "registry",
+    "decisions",
+    "monitoring",
+    "web",
+)
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+for group in GROUPS:
+    if find_spec(f"riskfront.cli.{group}"):
+        app.add_typer(import_module(f"riskfront.cli.{group}").commands)
+
+
+@app.callback(invoke_without_command=True)
+def riskfront(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """Credit-risk models that a person can read. To see the main job: riskfront demo"""
+    if version:
+        say(f"riskfront {__version__}")
+
+
+def main() -> None:
+    """Run a command. A user's mistake ends in one line and exit code 2."""
+    try:
+        app(prog_name="riskfront")
+    except RiskfrontError as error:
+        note("error: " + " ".join(str(error).split()))
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Ray: starting or joining a cluster, the actor pool, and job submission."""

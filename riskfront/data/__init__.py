@@ -1,0 +1,1 @@
+"""Reading a loan book, its schema, its splits, and simulated books."""

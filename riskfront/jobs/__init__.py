@@ -1,0 +1,1 @@
+"""Whole tasks, which the commands, the client and the HTTP API all call."""

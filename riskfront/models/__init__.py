@@ -1,0 +1,1 @@
+"""Model families: how each is searched, and what it looks like once fitted."""

@@ -1,0 +1,1 @@
+"""Optimizers on arrays. Nothing here knows of loans, Ray or Redis."""

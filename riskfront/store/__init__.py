@@ -1,0 +1,1 @@
+"""Where runs, fronts and published models are kept."""
