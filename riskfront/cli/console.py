@@ -18,7 +18,7 @@ StoreOption = Annotated[
         "--store",
         envvar="RISKFRONT_STORE",
         metavar="URL",
-        help="redis://…, rediss://…, unix://… or sqlite:///path. Default: SQLite in your data folder.",
+        help="redis://…, rediss://…, unix://… or sqlite:///path. Default: SQLite, per user.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
