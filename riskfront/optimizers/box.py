@@ -1,0 +1,81 @@
+"""The space of real vectors between bounds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.random import Generator
+
+from riskfront.arrays import Floats, Ints
+
+CROSSOVER_RATE = 0.9
+
+
+@dataclass(frozen=True)
+class Box:
+    """Float64 genomes from `low` to `high`, both (width,).
+
+    Variation is Deb's: simulated binary crossover, then polynomial mutation of one gene on average.
+    """
+
+    low: Floats
+    high: Floats
+
+    def __post_init__(self) -> None:
+        for name in ("low", "high"):
+            object.__setattr__(self, name, np.array(getattr(self, name), dtype=np.float64))
+        if not (np.isfinite(self.high - self.low) & (self.low <= self.high)).all():
+            raise ValueError("a box needs finite bounds, with low at most high")
+
+    @property
+    def width(self) -> int:
+        return len(self.low)
+
+    def sample(self, count: int, rng: Generator) -> Floats:
+        return rng.uniform(self.low, self.high, (count, self.width))
+
+    def vary(self, mothers: Floats, fathers: Floats, rng: Generator) -> Floats:
+        draws = rng.random((len(mothers), self.width + 1), dtype=np.float32)
+        children = _cross(mothers, fathers, self.low, self.high, draws)
+        self._nudge(children, rng.integers(children.size or 1, size=len(children)), rng)
+        return children
+
+    def mutate(self, genomes: Floats, rng: Generator) -> Floats:
+        neighbours = np.array(genomes, order="C")
+        genes = rng.integers(self.width, size=len(genomes))
+        self._nudge(neighbours, np.arange(len(genomes)) * self.width + genes, rng)
+        return neighbours
+
+    def _nudge(self, genomes: Floats, cells: Ints, rng: Generator) -> None:
+        """Move the given cells of the flattened genomes, in place, by polynomial mutation."""
+        flat = genomes.reshape(-1)
+        low, high = self.low[cells % self.width], self.high[cells % self.width]
+        values, draws = flat[cells], rng.uniform(-1, 1, len(cells))
+        room = np.where(draws < 0, values - low, high - values) / np.maximum(high - low, 1e-300)
+        # The distribution index is 20, and the tail is squeezed so that it ends at the bound.
+        step = 1 - (1 - np.abs(draws) * (1 - (1 - room.clip(0, 1)) ** 21)) ** (1 / 21)
+        flat[cells] = np.clip(values + np.sign(draws) * step * (high - low), low, high)
+
+
+@njit(cache=True, error_model="numpy")
+def _cross(mothers: Floats, fathers: Floats, low: Floats, high: Floats, draws: Floats) -> Floats:
+    """Cross half of the genes, with a distribution index of 15.
+
+    That index makes the power a 16th root, which four square roots give in vector registers. One
+    draw per gene serves thrice: its quarter says whether to cross and towards whom, and its place
+    in the quarter gives the spread.
+    """
+    count, width = mothers.shape
+    children = np.empty((count, width))
+    for child in range(count):
+        limit = 2 if draws[child, width] < CROSSOVER_RATE else 0
+        for gene in range(width):
+            quarter = np.floor(draws[child, gene] * np.float32(4))
+            twice = draws[child, gene] * np.float32(8) - quarter * np.float32(2)
+            ratio = twice if twice <= 1 else np.float32(1) / (np.float32(2) - twice)
+            spread = np.sqrt(np.sqrt(np.sqrt(np.sqrt(ratio))))
+            mother, father = mothers[child, gene], fathers[child, gene]
+            value = (mother + father) / 2 + (quarter - 0.5) * spread * (mother - father)
+            value = min(max(value, low[gene]), high[gene])
+            children[child, gene] = value if quarter < limit else mother
+    return children
