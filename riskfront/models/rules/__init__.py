@@ -1,0 +1,1 @@
+"""Additive fuzzy rules, the default family. docs/rules.md gives the method."""
