@@ -1,12 +1,14 @@
 """The space of real vectors between bounds."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numba import njit
 from numpy.random import Generator
 
 from riskfront.arrays import Floats, Ints
+from riskfront.errors import RiskfrontError
 
 CROSSOVER_RATE = 0.9
 
@@ -79,3 +81,10 @@ def _cross(mothers: Floats, fathers: Floats, low: Floats, high: Floats, draws: F
             value = min(max(value, low[gene]), high[gene])
             children[child, gene] = value if quarter < limit else mother
     return children
+
+
+def bounds_of(space: Any, optimizer: str) -> tuple[Floats, Floats]:
+    """Give the `low` and `high` of a space of real vectors, and refuse any other space."""
+    if not (hasattr(space, "low") and hasattr(space, "high")):
+        raise RiskfrontError(f"{optimizer} searches only genomes that are real vectors")
+    return space.low, space.high
