@@ -15,7 +15,11 @@ UNSEEN = -1.0
 
 
 class Column(BaseModel):
-    """One input column, as it was when the model was trained."""
+    """One input column, as it was when the model was trained.
+
+    `unit` is what stood beside its numbers, such as % or month. The numbers in `special` and the
+    words in `gap_words` mean "missing". A column with very many values lists the commonest only.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -24,14 +28,22 @@ class Column(BaseModel):
     levels: tuple[str, ...] = ()
     low: float | None = None
     high: float | None = None
+    unit: str = ""
+    special: tuple[float, ...] = ()
+    gap_words: tuple[str, ...] = ()
 
 
 class Schema(BaseModel):
-    """The input columns, in order."""
+    """The input columns, in order.
+
+    If the training file had no header, `widths` are the numbers of columns that another such file
+    may have. With any other, its columns would have moved.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     columns: tuple[Column, ...]
+    widths: tuple[int, ...] = ()
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -43,7 +55,8 @@ class Schema(BaseModel):
     def select(self, names: Iterable[str]) -> "Schema":
         """Keep only the named columns, in their present order."""
         wanted = set(names)
-        return Schema(columns=tuple(column for column in self.columns if column.name in wanted))
+        columns = tuple(column for column in self.columns if column.name in wanted)
+        return Schema(columns=columns, widths=self.widths)
 
 
 @dataclass(frozen=True)
