@@ -33,12 +33,26 @@ class FamilySpec(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    family: str = "rules"
-    optimizer: str | None = None
-    max_size: int | None = Field(default=None, ge=1)
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    increasing: tuple[str, ...] = ()
-    decreasing: tuple[str, ...] = ()
+    family: str = Field(
+        default="rules",
+        description="rules (the default), mamdani, fis, anfis, trees, net or immune.",
+    )
+    optimizer: str | None = Field(
+        default=None,
+        description="nsga2, ga, pso, pso-ring, clonal, none or pymoo:NAME. Default: the family's.",
+    )
+    max_size: int | None = Field(
+        default=None, ge=1, description="The most conditions that a model may have."
+    )
+    seed: int = Field(
+        default=0, ge=0, lt=2**32, description="One spec and seed give one front. Default: 0."
+    )
+    increasing: tuple[str, ...] = Field(
+        default=(), description="Columns in which a higher value may never lower the PD."
+    )
+    decreasing: tuple[str, ...] = Field(
+        default=(), description="Columns in which a higher value may never raise the PD."
+    )
     factors: dict[str, tuple[str, ...]] = {}
     options: dict[str, Any] = {}
 

@@ -1,13 +1,14 @@
 """Additive fuzzy rules: log-odds = base + Σ weight × the product of the rule's conditions."""
 
-from functools import cached_property
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from riskfront.arrays import Floats
-from riskfront.data.schema import Loans
+from riskfront.arrays import Floats, Ints
+from riskfront.data.schema import Loans, Schema
+from riskfront.models.condition_table import ALWAYS, NEVER, ConditionTable, Entry
 
 FROZEN = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -41,12 +42,12 @@ class Ramp(BaseModel):
             raise ValueError("a ramp needs an edge, and its numbers in rising order")
         return self
 
+    def entry(self, schema: Schema) -> Entry:
+        edges = (*(self.rises or ALWAYS), *(self.falls or NEVER))
+        return Entry(schema.positions[self.column], self.gap, edges)
+
     def degrees(self, loans: Loans) -> Floats:
-        values = loans.column(self.column)
-        degrees = _climb(values, *self.rises) if self.rises else np.ones(len(values))
-        if self.falls:
-            degrees -= _climb(values, *self.falls)
-        return np.where(np.isnan(values), self.gap, degrees)
+        return degrees_of([self], loans)[0]
 
     @property
     def phrase(self) -> str:
@@ -60,12 +61,6 @@ class Ramp(BaseModel):
             parts.append(_edge_text(*self.falls, "falls", "is at most"))
         gap = f"; if missing, {number_text(self.gap)}" if self.gap else ""
         return f"{self.phrase} ({', '.join(parts)}{gap})"
-
-
-def _climb(values: Floats, start: float, end: float) -> Floats:
-    if start == end:
-        return (values > start).astype(float)
-    return (np.clip(values, start, end) - start) / (end - start)
 
 
 def _edge_text(start: float, end: float, slope: str, step: str) -> str:
@@ -87,12 +82,14 @@ class OneOf(BaseModel):
     levels: tuple[str | None, ...] = Field(min_length=1)
     negated: bool = False
 
+    def entry(self, schema: Schema) -> Entry:
+        listed = set(self.levels)
+        known = [(level in listed) != self.negated for level in schema.column(self.column).levels]
+        gap = (None in listed) != self.negated
+        return Entry(schema.positions[self.column], gap, by_code=[self.negated, *known])
+
     def degrees(self, loans: Loans) -> Floats:
-        known = loans.schema.column(self.column).levels
-        # The two extra entries serve a gap, and the code -1 of an unseen category.
-        listed = np.array([level in self.levels for level in (*known, None)] + [False])
-        codes = np.nan_to_num(loans.column(self.column), nan=len(known)).astype(np.intp)
-        return (listed != self.negated).astype(float)[codes]
+        return degrees_of([self], loans)[0]
 
     @property
     def phrase(self) -> str:
@@ -113,8 +110,11 @@ class Missing(BaseModel):
     kind: Literal["missing"] = "missing"
     column: str
 
+    def entry(self, schema: Schema) -> Entry:
+        return Entry(schema.positions[self.column], gap=1.0)
+
     def degrees(self, loans: Loans) -> Floats:
-        return np.isnan(loans.column(self.column)).astype(float)
+        return degrees_of([self], loans)[0]
 
     @property
     def phrase(self) -> str:
@@ -127,6 +127,15 @@ class Missing(BaseModel):
 Condition = Annotated[Ramp | OneOf | Missing, Field(discriminator="kind")]
 
 
+def table_of(conditions: Iterable[Condition], schema: Schema) -> ConditionTable:
+    return ConditionTable.of([condition.entry(schema) for condition in conditions])
+
+
+def degrees_of(conditions: Iterable[Condition], loans: Loans) -> Floats:
+    """Give (conditions, loans), each from 0 to 1."""
+    return table_of(conditions, loans.schema).degrees(loans.values)
+
+
 class Rule(BaseModel):
     """Adds `weight` to the log-odds, as far as all of its conditions hold."""
 
@@ -136,10 +145,15 @@ class Rule(BaseModel):
     weight: float
 
     def firing(self, loans: Loans) -> Floats:
-        strength = self.conditions[0].degrees(loans)
-        for condition in self.conditions[1:]:
-            strength *= condition.degrees(loans)
-        return strength
+        return degrees_of(self.conditions, loans).prod(axis=0)
+
+
+class _Compiled(NamedTuple):
+    rules: tuple[Rule, ...]
+    schema: Schema
+    table: ConditionTable
+    ends: Ints
+    weights: Floats
 
 
 class RuleList(BaseModel):
@@ -154,19 +168,43 @@ class RuleList(BaseModel):
     def size(self) -> int:
         return sum(len(rule.conditions) for rule in self.rules)
 
-    @cached_property
+    @property
+    def conditions(self) -> list[Condition]:
+        return [condition for rule in self.rules for condition in rule.conditions]
+
+    @property
     def columns(self) -> frozenset[str]:
-        return frozenset(test.column for rule in self.rules for test in rule.conditions)
+        return frozenset(condition.column for condition in self.conditions)
+
+    def degrees(self, loans: Loans) -> Floats:
+        """Give (conditions, loans), in the order of the rules."""
+        return self._compiled(loans.schema).table.degrees(loans.values)
 
     def firings(self, loans: Loans) -> Floats:
         """Give (rules, loans), each from 0 to 1."""
-        return np.array([rule.firing(loans) for rule in self.rules]).reshape(-1, len(loans))
+        return np.array([rule.firing(loans) for rule in self.rules]).reshape(
+            len(self.rules), len(loans)
+        )
 
     def log_odds(self, loans: Loans) -> Floats:
-        total = np.full(len(loans), self.base)
-        for rule in self.rules:
-            total += rule.weight * rule.firing(loans)
-        return total
+        compiled = self._compiled(loans.schema)
+        return compiled.table.total(loans.values, compiled.ends, compiled.weights, self.base)
+
+    def _compiled(self, schema: Schema) -> _Compiled:
+        """Keep the arrays for the last schema, as making them takes longer than scoring a loan."""
+        last = self.__dict__.get("_last")
+        if not (last and last.schema is schema and last.rules is self.rules):
+            ends = np.cumsum([len(rule.conditions) for rule in self.rules], dtype=np.int64)
+            weights = np.array([rule.weight for rule in self.rules], dtype=float)
+            last = _Compiled(self.rules, schema, table_of(self.conditions, schema), ends, weights)
+            self.__dict__["_last"] = last
+        return last
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RuleList) and (self.base, self.rules) == (other.base, other.rules)
+
+    def __hash__(self) -> int:
+        return hash((self.base, self.rules))
 
     def shifted(self, offset: float) -> "RuleList":
         return RuleList(base=round(self.base + offset, 4), rules=self.rules)

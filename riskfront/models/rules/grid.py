@@ -113,7 +113,9 @@ class Grid:
     def bins(self) -> Ints:
         """Give uint8 (loans, columns): a group, the count of knots up to a number, or `GAP_BIN`."""
         bins = np.empty(self.values.shape, dtype=np.uint8)
-        for scale, values, knots, out in zip(self.scales, self.values, self.knots, bins, strict=True):
+        for scale, values, knots, out in zip(
+            self.scales, self.values, self.knots, bins, strict=True
+        ):
             if scale.is_category:
                 out[:] = values
             else:

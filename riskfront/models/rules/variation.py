@@ -1,0 +1,233 @@
+"""The space of rule genomes: crossover, mutation and repair, on whole batches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.random import Generator
+
+from riskfront.arrays import Ints
+from riskfront.models.rules.genome import (
+    JOINED,
+    MAX_CONDITIONS,
+    MISSING,
+    RAMP,
+    SET,
+    pack,
+    pack_knots,
+    split_rules,
+    unpack,
+    unpack_knots,
+)
+
+CROSSOVER = 0.25
+SECOND_MUTATION = 0.3
+COUNT, GROUPS, GAPS = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class RuleSpace:
+    """Genomes of up to `width` conditions.
+
+    `columns` is (columns, 3): the number of knots or groups, a category's occupied groups as bits
+    (0 for a number), and whether a number has gaps. `hints` are promising rules to borrow from.
+    """
+
+    width: int
+    columns: Ints
+    hints: Ints
+
+    def sample(self, count: int, rng: Generator) -> Ints:
+        genomes = np.zeros((count, self.width), dtype=np.int64)
+        lengths = rng.integers(1, self.width + 1, (count, 1))
+        picks = rng.choice(self.hints[:, 0], genomes.shape)
+        return self.mutate(np.where(np.arange(self.width) < lengths, picks, genomes), rng)
+
+    def vary(self, mothers: Ints, fathers: Ints, rng: Generator) -> Ints:
+        return _breed(mothers, fathers, self.columns, self.hints, CROSSOVER, rng.integers(2**32))
+
+    def mutate(self, genomes: Ints, rng: Generator) -> Ints:
+        return _breed(genomes, genomes, self.columns, self.hints, 0.0, rng.integers(2**32))
+
+
+@njit(cache=True)
+def _below(limit: int) -> int:
+    return int(np.random.random() * limit)
+
+
+@njit(cache=True)
+def _breed(
+    mothers: Ints, fathers: Ints, columns: Ints, hints: Ints, crossover: float, seed: int
+) -> Ints:
+    np.random.seed(seed)  # numba's own stream, apart from NumPy's
+    children = np.zeros(mothers.shape, dtype=np.int64)
+    rules = np.empty((mothers.shape[1] + 8, MAX_CONDITIONS), dtype=np.int64)
+    offered = np.empty_like(rules)
+    for child in range(len(children)):
+        count = split_rules(mothers[child], rules)
+        if np.random.random() < crossover:
+            choice = split_rules(fathers[child], offered)
+            for _ in range(min(choice, 1 + _below(2))):
+                count = _adopt(rules, count, offered, _below(choice))
+        for _ in range(2 if np.random.random() < SECOND_MUTATION else 1):
+            count = _mutate(rules, count, columns, hints)
+        _repair(rules, count, children[child])
+    return children
+
+
+@njit(cache=True)
+def _adopt(rules: Ints, count: int, source: Ints, rule: int) -> int:
+    """Add a rule, half the time in place of another."""
+    place = _below(count) if count and np.random.random() < 0.5 else count
+    for slot in range(MAX_CONDITIONS):
+        rules[place, slot] = source[rule, slot]
+    return max(count, place + 1)
+
+
+@njit(cache=True)
+def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
+    """Make one change, and give the new number of rules. There is always at least one."""
+    move = np.random.random()
+    if count == 0 or move < 0.15:
+        return _adopt(rules, count, hints, _below(len(hints)))
+    rule = _below(count)
+    length = 0
+    for slot in range(MAX_CONDITIONS):
+        length += rules[rule, slot] != 0
+    slot = _below(length)
+    if move < 0.58:
+        rules[rule, slot] = _reshaped(rules[rule, slot], columns)
+    elif move < 0.70 and length > 1:
+        rules[rule, slot] = rules[rule, length - 1]
+        rules[rule, length - 1] = 0
+    elif move < 0.70 and count > 1:
+        for slot in range(MAX_CONDITIONS):
+            rules[rule, slot] = rules[count - 1, slot]
+        return count - 1
+    else:
+        origin = np.random.random()
+        if origin < 0.35:
+            condition = _flipped(rules[_below(count), 0], columns)
+        elif origin < 0.7:
+            condition = hints[_below(len(hints)), 0]
+        else:
+            condition = _random_condition(columns)
+        if np.random.random() < 0.5:
+            condition = _flipped(condition, columns)
+        if move < 0.80:
+            rules[rule, slot] = condition
+        elif move < 0.92:
+            rules[rule, length if length < MAX_CONDITIONS else slot] = condition
+        else:
+            partner = rules[rule, slot] if np.random.random() < 0.5 else 0
+            rules[count, 0], rules[count, 1], rules[count, 2] = condition, partner, 0
+            return count + 1
+    return count
+
+
+@njit(cache=True)
+def _random_condition(columns: Ints) -> int:
+    column = _below(len(columns))
+    count = columns[column, COUNT]
+    if columns[column, GROUPS]:
+        shape = 0
+        while not shape:
+            shape = 1 << _below(count) & columns[column, GROUPS]
+        return pack(np.int64(SET), column, shape)
+    if count < 2 or (columns[column, GAPS] and np.random.random() < 0.2):
+        return pack(np.int64(MISSING), column, np.int64(0))
+    start = _below(count - 1)
+    end = start + 1 + _below(count - 1 - start)
+    return pack(np.int64(RAMP), column, pack_knots(start, end, np.int64(0), np.int64(0)))
+
+
+@njit(cache=True)
+def _flipped(condition: int, columns: Ints) -> int:
+    """Give the opposite of a set or a ramp. A trapezoid has none, and stays."""
+    kind, column, shape = unpack(condition)
+    if kind == SET:
+        return condition ^ columns[column, GROUPS]
+    rise_start, rise_end, fall_start, fall_end = unpack_knots(shape)
+    if rise_end and fall_end:
+        return condition
+    return pack(kind, column, pack_knots(fall_start, fall_end, rise_start, rise_end))
+
+
+@njit(cache=True)
+def _reshaped(condition: int, columns: Ints) -> int:
+    """Move a knot or a whole edge, add or drop an edge, or move one group in or out of a set."""
+    kind, column, shape = unpack(condition)
+    count, occupied = columns[column, COUNT], columns[column, GROUPS]
+    if kind == MISSING:
+        return _random_condition(columns)
+    for _ in range(4):
+        if kind == SET:
+            changed = (shape ^ 1 << _below(count)) & occupied
+            if changed != 0 and changed != occupied and changed != shape:
+                return pack(kind, column, changed)
+            continue
+        rise_start, rise_end, fall_start, fall_end = unpack_knots(shape)
+        move = np.random.random()
+        rising = (
+            np.random.random() < 0.5 if move < 0.15 or (rise_end and fall_end) else rise_end > 0
+        )
+        start, end = (rise_start, rise_end) if rising else (fall_start, fall_end)
+        step = (1 + _below(1 + _below(count // 3))) * (1 if np.random.random() < 0.5 else -1)
+        if move < 0.15:
+            start, end = (0, 0) if end else (_below(count), _below(count))
+        else:
+            start += step if move < 0.65 else 0
+            end += step if move > 0.45 else 0
+        if not (0 <= start < end < count or (move < 0.15 and start == end == 0)):
+            continue
+        if rising:
+            rise_start, rise_end = start, end
+        else:
+            fall_start, fall_end = start, end
+        if rise_end <= fall_start if fall_end else rise_end > 0:
+            return pack(kind, column, pack_knots(rise_start, rise_end, fall_start, fall_end))
+    return _flipped(condition, columns)
+
+
+@njit(cache=True)
+def _repair(rules: Ints, count: int, genome: Ints) -> None:
+    """Write the rules in one standard order, without repeats, dropping some if they don't fit."""
+    size = 0
+    for rule in range(count):
+        first, second, third = rules[rule, 0], rules[rule, 1], rules[rule, 2]
+        if unpack(third)[1] == unpack(first)[1] or (
+            second and unpack(third)[1] == unpack(second)[1]
+        ):
+            third = 0
+        if unpack(second)[1] == unpack(first)[1]:
+            second = 0
+        first, second = max(first, second), min(first, second)
+        first, third = max(first, third), min(first, third)
+        second, third = max(second, third), min(second, third)
+        place = rule
+        while place and _row(rules, place - 1) < (first, second, third):
+            rules[place, 0], rules[place, 1], rules[place, 2] = _row(rules, place - 1)
+            place -= 1
+        rules[place, 0], rules[place, 1], rules[place, 2] = first, second, third
+    for rule in range(count - 1, -1, -1):
+        if rule and _row(rules, rule) == _row(rules, rule - 1):
+            rules[rule, 0], rules[rule, 1], rules[rule, 2] = 0, 0, 0
+        for slot in range(MAX_CONDITIONS):
+            size += rules[rule, slot] != 0
+    while size > len(genome):
+        rule, slot = _below(count), MAX_CONDITIONS - 1
+        while slot and not rules[rule, slot]:
+            slot -= 1
+        size -= rules[rule, slot] != 0
+        rules[rule, slot] = 0
+    size = 0
+    for rule in range(count):
+        for slot in range(MAX_CONDITIONS):
+            if rules[rule, slot]:
+                genome[size] = rules[rule, slot] | (JOINED if slot else 0)
+                size += 1
+
+
+@njit(cache=True)
+def _row(rules: Ints, rule: int) -> tuple[int, int, int]:
+    return rules[rule, 0], rules[rule, 1], rules[rule, 2]
