@@ -13,19 +13,44 @@ MIN_ISLAND = 4
 
 
 class RunSpec(BookSpec, FamilySpec):
-    """A search's settings. None leaves the choice to the family and the size of the book.
+    """A search's settings. None leaves the choice to the family and the size of the book."""
 
-    `default_rate` is the true rate of the population that an over-sampled book was drawn from.
-    `cost_ratio` is the cost of accepting a bad loan over that of refusing a good one.
-    """
+    population: int | None = Field(
+        default=None, ge=MIN_ISLAND, le=MAX_POPULATION, description="Individuals, over all islands."
+    )
+    generations: int | None = Field(
+        default=None, ge=0, description="Run exactly this many. Default: until nothing is gained."
+    )
+    islands: int | None = Field(
+        default=None,
+        ge=1,
+        le=MAX_ISLANDS,
+        description="Populations that evolve side by side. Default: one per 256 individuals.",
+    )
+    holdout: float = Field(
+        default=0.2, ge=0, le=0.9, description="The share of loans that only reports. Default: 0.2."
+    )
+    default_rate: float | None = Field(
+        default=None,
+        gt=0,
+        lt=1,
+        description="The true default rate, such as 0.05, if bad loans were over-sampled.",
+    )
+    cost_ratio: float | None = Field(
+        default=None,
+        ge=1e-6,
+        le=1e6,
+        description="The cost of accepting a bad loan over that of refusing a good one. "
+        "It sets the cut-off. Default: refuse loans that are riskier than the book.",
+    )
+    per_type: bool = Field(
+        default=False, description="Give each loan type with enough loans a model of its own."
+    )
 
-    population: int | None = Field(default=None, ge=MIN_ISLAND, le=MAX_POPULATION)
-    generations: int | None = Field(default=None, ge=0)
-    islands: int | None = Field(default=None, ge=1, le=MAX_ISLANDS)
-    holdout: float = Field(default=0.2, ge=0, le=0.9)
-    default_rate: float | None = Field(default=None, gt=0, lt=1)
-    cost_ratio: float | None = Field(default=None, ge=1e-6, le=1e6)
-    per_type: bool = False
+    def book_spec(self) -> BookSpec:
+        return BookSpec.model_construct(
+            **{name: getattr(self, name) for name in BookSpec.model_fields}
+        )
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
