@@ -2,7 +2,7 @@
 
 import csv
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from types import NoneType, UnionType
 from typing import Annotated, Any, get_args, get_origin
@@ -11,14 +11,16 @@ import typer
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from riskfront.data.spec import BookSpec, ReadSpec
 from riskfront.errors import RiskfrontError
 
 Command = Callable[..., None]
 
+PANELS = ((ReadSpec, "Reading the file"), (BookSpec, "Columns"))
+SEARCH_PANEL = "Search"
 
-def flags(
-    spec: type[BaseModel], *, panel: str | None = None, without: Collection[str] = ()
-) -> Callable[[Command], Command]:
+
+def flags(spec: type[BaseModel], *, without: Collection[str] = ()) -> Callable[[Command], Command]:
     """Give a command a flag for each described field, and pass those given as `settings`.
 
     A tuple's flag takes a list with commas, and may be repeated. Fields that are dicts are skipped.
@@ -36,17 +38,23 @@ def flags(
             settings = {name: _value(value) for name, value in given.items() if value is not None}
             command(**arguments, settings=settings)
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
-        added = [_parameter(name, field, panel) for name, field in fields.items()]
-        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *added)]
-        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        with_flags.__annotations__ = {p.name: p.annotation for p in parameters}
-        return with_flags
+        added = [_parameter(name, field) for name, field in fields.items()]
+        return resigned(with_flags, "settings", added)
 
     return decorate
 
 
-def _parameter(name: str, field: FieldInfo, panel: str | None) -> inspect.Parameter:
+def resigned(command: Command, removed: str, added: Iterable[inspect.Parameter]) -> Command:
+    """Change the signature that Typer reads a command's options from."""
+    own = [one for one in inspect.signature(command).parameters.values() if one.name != removed]
+    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *added)]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {one.name: one.annotation for one in parameters}
+    return command
+
+
+def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
+    panel = next((title for spec, title in PANELS if name in spec.model_fields), SEARCH_PANEL)
     kind: Any = field.annotation
     if isinstance(kind, UnionType) or NoneType in get_args(kind):
         kind = next(option for option in get_args(kind) if option is not NoneType)
