@@ -125,7 +125,7 @@ def _as_numbers(
         usable = usable[np.abs(usable) < HUGE]
         low, high = _extremes(usable)
     if low > high:
-        return _as_category(cells, wish, gap_words) if cells.dtype.kind == "O" else EMPTY
+        return _as_category(cells, wish, gap_words) if cells.dtype.kind in "OU" else EMPTY
     if not wish.kind:
         role = None if numbers.unit else _role_of_integers(usable, words)
         if role == "category":

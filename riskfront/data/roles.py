@@ -43,8 +43,9 @@ def settle_names(spec: BookSpec, columns: Sequence[str]) -> BookSpec:
     """Spell each column as the book does."""
     names: dict[str, Any] = {}
     for role in (*SINGLE, *SEVERAL):
-        found = [_find(name, columns, option(role)) for name in columns_of(spec, role)]
+        found = [_find(name, columns, option(role)) for name in columns_of(spec, role) if name]
         names[role] = tuple(dict.fromkeys(found)) if role in SEVERAL else next(iter(found), None)
+    names["target"] = names["target"] or ""
     names["missing"] = tuple(
         f"{_find(name, columns, '--missing')}={value}" if name else value
         for name, _, value in (entry.rpartition("=") for entry in spec.missing)

@@ -4,6 +4,7 @@ The loan types are the 14 contracts of the Bank Melli paper. Their shares and ri
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 
 from riskfront.arrays import Array, Floats, Ints
 from riskfront.data.limits import MAX_CELLS
+from riskfront.data.write import check_output, write_table
 from riskfront.errors import RiskfrontError
 
 LOAN_TYPES = {  # share of the book, and what the type adds to the log-odds
@@ -131,6 +133,19 @@ def simulate(rows: int, seed: int = 0, shift: float = 0.0) -> Simulated:
     )
     rates = pd.Series(true_pd).groupby(loan_type).mean()
     return Simulated(frame, true_pd, {name: float(rates[name]) for name in rates.index})
+
+
+def write_simulated(
+    path: Path, rows: int, seed: int = 0, shift: float = 0.0, truth: Path | None = None
+) -> Simulated:
+    """Write a book, and its true PDs to another file, where no search can read them."""
+    if check_output(path) == (truth and check_output(truth)):
+        raise RiskfrontError("--truth needs a file of its own")
+    book = simulate(rows, seed, shift)
+    write_table(book.frame, path)
+    if truth:
+        write_table(book.frame[["loan_id", "loan_type"]].assign(true_pd=book.true_pd), truth)
+    return book
 
 
 def _true_log_odds(book: dict[str, Array]) -> Floats:

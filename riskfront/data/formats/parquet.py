@@ -1,0 +1,43 @@
+"""Parquet files. Their columns keep their types."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from riskfront.data.formats.grid import Grid
+from riskfront.data.formats.source import Opened
+from riskfront.data.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_limit
+from riskfront.data.spec import ReadSpec
+from riskfront.errors import RiskfrontError
+
+PART_ROWS = 50_000
+
+
+def read_parquet(opened: Opened, spec: ReadSpec, expected: Collection[str]) -> Iterator[Grid]:
+    try:
+        file = ParquetFile(opened.file, pre_buffer=False)
+        about = file.metadata
+        check_limit(about.num_rows, MAX_ROWS, "rows")
+        check_limit(about.num_columns, MAX_COLUMNS, "columns")
+        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        check_limit(size, MAX_BYTES, "bytes unpacked")
+        names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        done = size = 0
+        for batch in file.iter_batches(PART_ROWS, columns=names, use_threads=False):
+            rows = np.arange(done, done + len(batch)) + 1
+            done, size = done + len(batch), size + batch.nbytes
+            check_limit(size, MAX_BYTES, "bytes unpacked", done / about.num_rows)
+            columns = [_plain(column) for column in batch.columns]
+            yield Grid(batch.schema.names, columns, rows, done / about.num_rows)
+    except (pa.ArrowException, OSError):
+        raise RiskfrontError("the Parquet file is damaged or cut short") from None
+
+
+def _plain(column: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if pa.types.is_decimal(column.type):  # through text, to get the float that a CSV would give
+        return column.cast(pa.string()).cast(pa.float64())
+    return column.cast(pa.timestamp("s")) if pa.types.is_date(column.type) else column
