@@ -22,7 +22,7 @@ def open_store(url: str | None = None) -> Store:
     if url.startswith(("redis://", "rediss://", "unix://")):
         from riskfront.store.redis import RedisBackend
 
-        return Store(RedisBackend(url))
+        return Store(RedisBackend(url), shared_url=url)
     raise RiskfrontError("a store's URL starts with redis://, rediss://, unix:// or sqlite:///")
 
 

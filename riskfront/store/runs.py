@@ -1,8 +1,9 @@
 """Runs: a record, a lease, the latest search state, and a bounded history of fronts."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
 from riskfront.errors import ConflictError, NotFoundError
 from riskfront.store.entries import Change, Entries, Json, check_free, encode
@@ -20,21 +21,22 @@ class Lease:
 
 @dataclass(frozen=True)
 class StoredFront:
-    """A front's summary, and the models of its `members` that the run does not hold yet."""
+    """A front's summary. `model_of` is asked only for the `members` that the run lacks."""
 
     generation: int
     summary: bytes
     members: Sequence[int]
-    models: Mapping[int, bytes] = field(default_factory=dict)
+    model_of: Callable[[int], bytes]
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """What one transaction writes. None keeps the stored front or state."""
+    """What one transaction writes. None keeps what is stored, but a new front ends a profile."""
 
     record: Json
     front: StoredFront | None = None
     state: bytes | None = None
+    profile: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,9 @@ class Runs:
     def state(self, name: str) -> bytes | None:
         return self.entries.backend.parts(name, ["state"])[0]
 
+    def profile(self, name: str) -> bytes | None:
+        return self.entries.backend.parts(name, ["profile"])[0]
+
     def _index(self, name: str) -> dict[int, Sequence[int]]:
         """Give the members of each stored front."""
         return dict(json.loads(self.entries.backend.parts(name, ["index"])[0] or "[]"))
@@ -161,17 +166,19 @@ def _leased(head: Json, lease: Lease, now: float) -> Json:
 
 def _written(head: Json, index: dict[int, Sequence[int]], checkpoint: Checkpoint) -> Change:
     head = head | {"record": checkpoint.record}
-    put = {} if checkpoint.state is None else {"state": checkpoint.state}
+    parts = {"state": checkpoint.state, "profile": checkpoint.profile}
+    put = {key: part for key, part in parts.items() if part is not None}
     front = checkpoint.front
-    if front is None:
+    if front is None or front.generation in index:
         return Change(head, put)
     grown = index | {front.generation: list(front.members)}
     kept = {generation: grown[generation] for generation in _thinned(sorted(grown))}
-    put |= {f"member {member}": model for member, model in front.models.items()}
+    before, after = set(chain(*index.values())), set(chain(*kept.values()))
+    put |= {f"member {member}": front.model_of(member) for member in after - before}
     put |= {f"front {front.generation}": front.summary, "index": encode(list(kept.items()))}
     drop = [f"front {generation}" for generation in grown.keys() - kept.keys()]
-    orphans = set[int]().union(*index.values()).difference(*kept.values())
-    drop += [f"member {member}" for member in orphans]
+    drop += [f"member {member}" for member in before - after]
+    drop += {"profile"} - put.keys()
     return Change(head | {"generations": list(kept)}, put, drop)
 
 

@@ -10,11 +10,13 @@ class Store:
     """Holds JSON and bytes, and knows nothing of their meaning. Threads may share one.
 
     A missing thing raises `NotFoundError`, a clash `ConflictError`, and a database that is down
-    or full `UnavailableError`.
+    or full `UnavailableError`. `shared_url` is set if other machines can use the store. It may
+    hold a password, so it is only ever handed to a job.
     """
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, shared_url: str | None = None) -> None:
         self.backend = backend
+        self.shared_url = shared_url
         self.runs = Runs(Entries(backend, "run"))
         self.models = Registry(Entries(backend, "model"))
 
@@ -22,11 +24,6 @@ class Store:
     def url(self) -> str:
         """Where the store is, without a password."""
         return self.backend.url
-
-    @property
-    def is_shared(self) -> bool:
-        """Whether other machines can use it."""
-        return not self.url.startswith("sqlite:")
 
     def kind_of(self, name: str) -> Kind | None:
         return parse(read_head(self.backend, name)[0]).get("kind")

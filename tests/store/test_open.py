@@ -16,7 +16,7 @@ def test_the_default_store_is_a_private_file_in_the_data_folder(tmp_path, monkey
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     store = open_store()
-    assert not store.is_shared
+    assert store.shared_url is None
     assert store.backend.path.is_relative_to(tmp_path)
     assert store.backend.path.parent.stat().st_mode & 0o077 == 0
 
@@ -67,7 +67,7 @@ def test_a_full_redis_refuses_a_whole_write_and_still_deletes(tmp_path):
         store = open_store(server.url)
         store.runs.create("big", Checkpoint({}), IDLE)
         for generation in range(30):
-            front = StoredFront(generation, bytes(300_000), [])
+            front = StoredFront(generation, bytes(300_000), [], bytes)
             store.runs.write("big", Checkpoint({}, front), IDLE)
         server.client.config_set("maxmemory", 5_000_000)
         with pytest.raises(UnavailableError, match="is full"):
@@ -86,7 +86,7 @@ def test_a_redis_that_evicts_is_not_trusted_with_models(tmp_path):
 
 def test_a_front_of_any_size_takes_two_round_trips(redis_url, monkeypatch):
     store = open_store(redis_url)
-    front = StoredFront(0, b"summary", range(1000), dict.fromkeys(range(1000), b"model"))
+    front = StoredFront(0, b"summary", range(1000), bytes)
     store.runs.create("wide", Checkpoint({}, front), IDLE)
     sent, send = [], redis.Connection.send_packed_command
     monkeypatch.setattr(

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 from uuid import uuid4
 
 import pytest
@@ -13,8 +14,7 @@ HELD, RELEASED, OTHER = Lease("first", 600), Lease("first", 0), Lease("second", 
 
 
 def checkpoint(generation, members=(1,)):
-    models = {member: b"model %d" % member for member in members}
-    front = StoredFront(generation, b"front %d" % generation, members, models)
+    front = StoredFront(generation, b"front %d" % generation, members, lambda id: b"model %d" % id)
     return Checkpoint({"generation": generation}, front, b"\x00\xff%d" % generation)
 
 
@@ -27,6 +27,15 @@ def test_a_checkpoint_comes_back_whole(store):
     assert store.runs.models("وام", [3, 1]) == [b"model 3", b"model 1"]
     assert [store.runs.last_generation_of("وام", member) for member in (1, 2)] == [0, 5]
     assert store.runs.state("وام") == b"\x00\xff5"
+
+
+def test_a_model_is_written_once_and_a_profile_lasts_as_long_as_its_front(store):
+    store.runs.create("march", replace(checkpoint(0, [1]), profile=b"profile"), HELD)
+    store.runs.write("march", checkpoint(0, [1]), HELD)
+    assert store.runs.profile("march") == b"profile"
+    store.runs.write("march", Checkpoint({}, StoredFront(1, b"", [1, 2], {2: b"new"}.pop)), HELD)
+    assert store.runs.models("march", [1, 2]) == [b"model 1", b"new"]
+    assert store.runs.profile("march") is None
 
 
 def test_a_taken_name_is_never_overwritten(store):
