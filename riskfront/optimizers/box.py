@@ -10,14 +10,18 @@ from numpy.random import Generator
 from riskfront.arrays import Floats, Ints
 from riskfront.errors import RiskfrontError
 
-CROSSOVER_RATE = 0.9
+DIFFERENTIAL_SHARE = 0.2
+MUTATIONS_PER_CHILD = 0.7
+MUTATION_INDEX = 12
 
 
 @dataclass(frozen=True)
 class Box:
     """Float64 genomes from `low` to `high`, both (width,).
 
-    Variation is Deb's: simulated binary crossover, then polynomial mutation of one gene on average.
+    Variation is Deb's: simulated binary crossover, then polynomial mutation.
+    Those move one gene at a time, so some children instead step along the difference between two
+    other parents, as in differential evolution, which can follow a valley that runs aslant.
     """
 
     low: Floats
@@ -37,9 +41,13 @@ class Box:
         return rng.uniform(self.low, self.high, (count, self.width))
 
     def vary(self, mothers: Floats, fathers: Floats, rng: Generator) -> Floats:
-        draws = rng.random((len(mothers), self.width + 1), dtype=np.float32)
+        draws = rng.random(mothers.shape, dtype=np.float32)
         children = _cross(mothers, fathers, self.low, self.high, draws)
-        self._nudge(children, rng.integers(children.size or 1, size=len(children)), rng)
+        if few := int(DIFFERENTIAL_SHARE * len(children)):
+            steps = rng.uniform(0, 2, (few, 1)) * (fathers[:few] - fathers[-few:])
+            children[:few] = np.clip(mothers[:few] + steps, self.low, self.high)
+        mutations = round(MUTATIONS_PER_CHILD * len(children))
+        self._nudge(children, rng.integers(children.size or 1, size=mutations), rng)
         return children
 
     def mutate(self, genomes: Floats, rng: Generator) -> Floats:
@@ -54,23 +62,23 @@ class Box:
         low, high = self.low[cells % self.width], self.high[cells % self.width]
         values, draws = flat[cells], rng.uniform(-1, 1, len(cells))
         room = np.where(draws < 0, values - low, high - values) / np.maximum(high - low, 1e-300)
-        # The distribution index is 20, and the tail is squeezed so that it ends at the bound.
-        step = 1 - (1 - np.abs(draws) * (1 - (1 - room.clip(0, 1)) ** 21)) ** (1 / 21)
+        # The tail of the distribution is squeezed so that it ends at the bound.
+        power = MUTATION_INDEX + 1
+        step = 1 - (1 - np.abs(draws) * (1 - (1 - room.clip(0, 1)) ** power)) ** (1 / power)
         flat[cells] = np.clip(values + np.sign(draws) * step * (high - low), low, high)
 
 
 @njit(cache=True, error_model="numpy")
 def _cross(mothers: Floats, fathers: Floats, low: Floats, high: Floats, draws: Floats) -> Floats:
-    """Cross half of the genes, with a distribution index of 15.
+    """Blend half of the genes, with a distribution index of 15, and copy the rest from either.
 
     That index makes the power a 16th root, which four square roots give in vector registers. One
-    draw per gene serves thrice: its quarter says whether to cross and towards whom, and its place
+    draw per gene serves thrice: its quarter says whether to blend and towards whom, and its place
     in the quarter gives the spread.
     """
     count, width = mothers.shape
     children = np.empty((count, width))
     for child in range(count):
-        limit = 2 if draws[child, width] < CROSSOVER_RATE else 0
         for gene in range(width):
             quarter = np.floor(draws[child, gene] * np.float32(4))
             twice = draws[child, gene] * np.float32(8) - quarter * np.float32(2)
@@ -79,7 +87,7 @@ def _cross(mothers: Floats, fathers: Floats, low: Floats, high: Floats, draws: F
             mother, father = mothers[child, gene], fathers[child, gene]
             value = (mother + father) / 2 + (quarter - 0.5) * spread * (mother - father)
             value = min(max(value, low[gene]), high[gene])
-            children[child, gene] = value if quarter < limit else mother
+            children[child, gene] = value if quarter < 2 else mother if quarter < 3 else father
     return children
 
 
