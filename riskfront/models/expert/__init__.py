@@ -1,0 +1,1 @@
+"""An expert's rules, read from text."""

@@ -1,0 +1,1 @@
+"""The `mamdani` family: Pittsburgh rule bases, in which the strongest rule wins."""

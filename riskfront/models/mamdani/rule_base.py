@@ -1,0 +1,127 @@
+"""A fitted Mamdani rule base: the minimum of a rule's conditions, the maximum of a class's rules."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, Field, model_validator
+
+from riskfront.arrays import Floats, Ints
+from riskfront.data.schema import Loans
+from riskfront.models.link import Link
+from riskfront.models.rule_list import FROZEN, Condition, number_text
+
+
+class ClassRule(BaseModel):
+    """Supports one class, a position in the rule base's `classes`."""
+
+    model_config = FROZEN
+
+    conditions: tuple[Condition, ...] = Field(min_length=1)
+    concludes: int = Field(ge=0)
+
+
+def class_supports(rules: tuple[ClassRule, ...], classes: int, loans: Loans) -> Floats:
+    """Give (classes, loans), each from 0 to 1."""
+    supports = np.zeros((classes, len(loans)))
+    for rule in rules:
+        firing = rule.conditions[0].degrees(loans)
+        for condition in rule.conditions[1:]:
+            np.minimum(firing, condition.degrees(loans), out=firing)
+        np.maximum(supports[rule.concludes], firing, out=supports[rule.concludes])
+    return supports
+
+
+def q_cplx(rules: tuple[ClassRule, ...], columns: int, sets: int) -> float:
+    """Give the Bank Melli paper's complexity, given how many columns and sets were on offer."""
+    conditions = [condition for rule in rules for condition in rule.conditions]
+    length = len(conditions) / len(rules)
+    used = len({condition.column for condition in conditions})
+    by_column = (length - 1 + used - 1) / max(columns - 1, 1)
+    return (by_column + (len(set(conditions)) - 1) / max(sets - 1, 1)) / 3
+
+
+class RuleBase(BaseModel):
+    """A loan's score is the sum of each class's support times its `points`.
+
+    `fallback` is the class of a loan that no rule fires on. `q_rmse` is from the training loans.
+    """
+
+    model_config = FROZEN
+
+    classes: tuple[str, ...] = Field(min_length=2)
+    points: tuple[float, ...]
+    rules: tuple[ClassRule, ...] = Field(min_length=1)
+    fallback: int = Field(ge=0)
+    link: Link
+    q_rmse: float
+    q_cplx: float
+
+    @model_validator(mode="after")
+    def _check_classes(self) -> Self:
+        if len(self.points) != len(self.classes):
+            raise ValueError("each class needs its points")
+        if max(self.fallback, *(rule.concludes for rule in self.rules)) >= len(self.classes):
+            raise ValueError("a rule concludes a class that is not listed")
+        return self
+
+    @property
+    def size(self) -> int:
+        return sum(len(rule.conditions) for rule in self.rules)
+
+    @cached_property
+    def columns(self) -> frozenset[str]:
+        return frozenset(test.column for rule in self.rules for test in rule.conditions)
+
+    @property
+    def grade_names(self) -> tuple[str, ...]:
+        return self.link.grade_names
+
+    def supports(self, loans: Loans) -> Floats:
+        return class_supports(self.rules, len(self.classes), loans)
+
+    def winners(self, loans: Loans) -> Ints:
+        """Give each loan's strongest class. A tie goes to the worse one."""
+        supports = self.supports(loans)
+        strongest = len(self.classes) - 1 - supports[::-1].argmax(axis=0)
+        return np.where(supports.any(axis=0), strongest, self.fallback)
+
+    def scores(self, loans: Loans) -> Floats:
+        return (np.array(self.points)[:, None] * self.supports(loans)).sum(axis=0)
+
+    def log_odds(self, loans: Loans) -> Floats:
+        return self.link.log_odds(self.scores(loans))
+
+    def grade_probabilities(self, loans: Loans) -> Floats:
+        return self.link.grade_probabilities(self.scores(loans))
+
+    def shifted(self, offset: float) -> "RuleBase":
+        return self.model_copy(update={"link": self.link.shifted(offset)})
+
+    def describe(self) -> str:
+        lines = []
+        for number, rule in enumerate(self.rules, start=1):
+            lines.append(f'{number}. The loan is "{self.classes[rule.concludes]}"')
+            for position, condition in enumerate(rule.conditions):
+                lines.append(f"   {'and' if position else ' if'} {condition.describe()}")
+            lines.append("")
+        used = sorted({rule.concludes for rule in self.rules}, reverse=True)
+        terms = [f'{number_text(self.points[k])} × support of "{self.classes[k]}"' for k in used]
+        lines += [
+            f'If no rule fires, the loan is "{self.classes[self.fallback]}".',
+            "",
+            HOW_TO_READ,
+            "",
+            f"score = {' + '.join(terms)}".replace(" + -", " - "),
+            self.link.describe(),
+            "",
+            f"Q_RMSE {self.q_rmse:.3f} on the training loans; Q_CPLX {self.q_cplx:.3f}.",
+        ]
+        return "\n".join(lines)
+
+
+HOW_TO_READ = """\
+A condition holds to a degree from 0 to 1. "Rises from a to b" is 0 up to a, 1 from b on, and a
+straight line between; "falls" is the reverse. A missing number gives 0 unless the rule says
+otherwise. A rule fires as far as its weakest condition holds. A class's support is the firing of
+its strongest rule, and the class with the most support wins. The PD comes from the supports:"""
