@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from riskfront.analysis.bins import Bins, category_bins, number_bins
 from riskfront.analysis.overlap import Sketch, sketch_of
-from riskfront.analysis.type_totals import MAX_TYPES, Factors, Groups, TypeTotals, total_types
+from riskfront.analysis.type_totals import Factors, Groups, TypeTotals, total_types
 from riskfront.data.book import Book
 from riskfront.models.model import Model
 
@@ -58,7 +58,7 @@ def profile_run(book: Book, models: Mapping[int, Model], factors: Factors) -> Ru
     for member, model in models.items():
         pds = model.pd(book.loans)
         totals: tuple[TypeTotals, ...] = ()
-        if types and len(types.names) <= MAX_TYPES:
+        if types:
             totals = total_types(model, book, types, pds, factors)
         # Rounded, so that equal loans stay in one bin whatever the last bit of their PD.
         members[member] = Scores(pds=number_bins(pds.round(9)), types=totals)

@@ -13,7 +13,6 @@ from riskfront.data.book import Book
 from riskfront.data.schema import Loans
 from riskfront.models.model import Model
 
-MAX_TYPES = 1_000
 NO_VALUE = "(missing)"
 
 Factors = Mapping[str, tuple[str, ...]]

@@ -1,0 +1,116 @@
+"""SQL that reads a table's cells as the file reader would, and quoting that keeps text text."""
+
+from collections.abc import Iterable
+
+from riskfront.data.labels import GAPS, label_key, tidy
+from riskfront.data.numbers import NUMBER_GAPS
+from riskfront.data.schema import Column
+from riskfront.errors import RiskfrontError
+
+LOOK_ALIKES = "‘’“”–—−\xa0\u3000（），：／"
+DIGITS = "0123456789.-"
+
+
+def identifier(name: str) -> str:
+    if not name or "\0" in name:
+        raise RiskfrontError(f"{name!r} can't be a name in SQL")
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(value: str | float) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("\0", "").replace("'", "''") + "'"
+    # With an exponent a number is a double in DuckDB, which would otherwise use fixed decimals.
+    text = repr(float(value))
+    return text if "e" in text else f"{text.removesuffix('.0')}e0"
+
+
+def text_sql(column: Column, cell: str) -> str:
+    """Give a cell as trimmed text in lower case, without the look-alikes that the reader mends."""
+    text = f"lower(CAST({cell} AS TEXT))"
+    used = set("".join(column.levels))
+    for written in LOOK_ALIKES:
+        if (plain := tidy(written) or " ") in used:
+            text = f"replace({text}, {literal(written)}, {literal(plain)})"
+    if " " in used:
+        text = f"replace(replace({text}, '   ', ' '), '  ', ' ')"
+    if column.unit:
+        for unit in (f"{column.unit}s", column.unit):
+            text = f"replace({text}, {literal(unit)}, '')"
+    return f"trim({text})"
+
+
+def category_sql(column: Column, text: str) -> str:
+    """Give NULL for a gap, and a code without the zeros that make 01, 1 and 1.0 differ."""
+    cases = [f"WHEN {text} IN {_list(GAPS | set(column.gap_words))} THEN NULL"]
+    if _has_codes(column):
+        whole = f"CASE WHEN {text} LIKE '%.%' THEN rtrim(rtrim({text}, '0'), '.') ELSE {text} END"
+        cases.append(f"WHEN trim({text}, '{DIGITS}') = '' THEN ltrim({whole}, '0')")
+    return _case(cases, text)
+
+
+def levels_sql(column: Column, levels: Iterable[str]) -> str:
+    """List the ways in which `category_sql` may give these levels."""
+    spellings = set()
+    for level in levels:
+        # SQLite lowers the case of ASCII letters only.
+        for written in (level, level.upper(), level.capitalize(), level.title()):
+            spellings |= {written.lower(), written.encode().lower().decode()}
+        spellings.add(label_key(level))
+    if _has_codes(column):
+        spellings = {text if text.strip(DIGITS) else _without_zeros(text) for text in spellings}
+    else:  # SQLite keeps true and false as 1 and 0
+        spellings |= {digit for word, digit in (("true", "1"), ("false", "0")) if word in spellings}
+    return _list(spellings)
+
+
+def number_sql(column: Column, text: str, cell: str) -> str:
+    """Give a double, or NULL for a gap or a special code."""
+    cases = [
+        f"WHEN {text} IN {_list(words)} THEN {'NULL' if value is None else literal(value)}"
+        for words, value in _number_words(column)
+    ]
+    cases.append(f"WHEN {_is_not_plain(text)} THEN NULL")
+    # Text loses digits in SQLite, so it serves only where the cell may be no number: PostgreSQL
+    # can't cast a boolean.
+    through_text = column.unit or (column.low, column.high) == (0, 1)
+    number = f"CAST({text if through_text else cell} AS DOUBLE PRECISION)"
+    for code in column.special:
+        number = f"NULLIF({number}, {literal(code)})"
+    return _case(cases, number)
+
+
+def unreadable_sql(column: Column, text: str) -> str:
+    """Test for text that is no number, which SQLite would quietly take for 0."""
+    words = {word for words, _ in _number_words(column) for word in words}
+    return f"({_is_not_plain(text)} AND {text} NOT IN {_list(words)})"
+
+
+def _number_words(column: Column) -> list[tuple[Iterable[str], float | None]]:
+    return [
+        (NUMBER_GAPS | set(column.gap_words), None),
+        (("inf", "infinity"), column.high),
+        (("-inf", "-infinity"), column.low),
+        (("true",), 1),
+        (("false",), 0),
+    ]
+
+
+def _is_not_plain(text: str) -> str:
+    return f"trim({text}, '{DIGITS}e+') <> ''"
+
+
+def _has_codes(column: Column) -> bool:
+    return any(not level.strip(DIGITS) and level.strip(".-") for level in column.levels)
+
+
+def _without_zeros(code: str) -> str:
+    return (code.rstrip("0").rstrip(".") if "." in code else code).lstrip("0")
+
+
+def _case(cases: list[str], otherwise: str) -> str:
+    return "\n    ".join(["CASE", *cases, f"ELSE {otherwise} END"])
+
+
+def _list(words: Iterable[str]) -> str:
+    return f"({', '.join(map(literal, sorted(words)))})"

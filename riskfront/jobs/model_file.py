@@ -1,0 +1,61 @@
+"""A model with where it came from, as one JSON document: the exported file, or a stored version."""
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from riskfront.analysis.profile import Profile
+from riskfront.errors import RiskfrontError, validating
+from riskfront.jobs.front import Member
+from riskfront.jobs.spec import RunSpec
+from riskfront.models.model import Model
+
+MAX_MODEL_BYTES = 32 * 2**20
+FORMAT = Model.model_fields["format"].default
+
+
+class Origin(BaseModel, frozen=True):
+    """The run that made a model. `rows` and `bads` count its book's loans, holdout included."""
+
+    run: str
+    member: Member
+    spec: RunSpec
+    fingerprint: str
+    rows: int
+    bads: int
+    profile: Profile | None = None
+
+
+def model_text(model: Model, origin: Origin | None, indent: int | None = None) -> str:
+    document = model.model_dump(mode="json")
+    if origin:
+        document["origin"] = origin.model_dump(mode="json")
+    return json.dumps(document, indent=indent, ensure_ascii=False)
+
+
+def parse_model(content: bytes, subject: str) -> tuple[Model, Origin | None]:
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise RiskfrontError(f"{subject} is cut short, or is not JSON: {error}") from None
+    if not isinstance(document, dict) or not {"format", "predictor"} <= document.keys():
+        raise RiskfrontError(f"{subject} is not a riskfront model: `riskfront export` writes one")
+    if document["format"] != FORMAT:
+        raise RiskfrontError(
+            f"{subject} has format {document['format']!r:.20}, and this riskfront reads {FORMAT}"
+        )
+    origin = document.pop("origin", None)
+    with validating(f"{subject} is damaged"):
+        return Model.model_validate(document), origin and Origin.model_validate(origin)
+
+
+def read_model_file(path: str | Path) -> tuple[Model, Origin | None]:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            content = file.read(MAX_MODEL_BYTES + 1)
+    except OSError as error:
+        raise RiskfrontError(f"can't read {path}: {error.strerror}") from None
+    if len(content) > MAX_MODEL_BYTES:
+        raise RiskfrontError(f"{path} is over {MAX_MODEL_BYTES >> 20} MB, the limit for a model")
+    return parse_model(content, str(path))
