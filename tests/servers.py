@@ -38,6 +38,13 @@ class RedisServer:
         self.command += ["--dir", str(folder), "--save", "", "--requirepass", password or ""]
         self.command += options
 
+    def move_to(self, enter, address, socket_file):
+        """Listen inside another network namespace, and stay within reach by a socket file."""
+        self.command = [*enter, *self.command, "--bind", address, "--port", "6379"]
+        self.command += ["--unixsocket", str(socket_file)]
+        self.url = self.url.replace("redis://", "unix://").partition("127.")[0] + str(socket_file)
+        self.client = redis.Redis.from_url(self.url)
+
     def start(self):
         self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL)
         wait_until(self._answers)

@@ -10,6 +10,7 @@ from riskfront.cluster.threads import one_thread
 from riskfront.errors import RiskfrontError
 from riskfront.models.problem import Item, Result, Shared
 
+JOB_VARIABLE = "RAY_JOB_CONFIG_JSON_ENV_VAR"
 MOST_PER_CORE = 4
 MOST_ON_CLUSTER = 4_096
 
@@ -46,7 +47,7 @@ class LocalPool:
 
 def cluster_address(address: str | None) -> str | None:
     """Give the cluster that a search would join. RAY_ADDRESS alone never makes it join one."""
-    in_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+    in_job = JOB_VARIABLE in os.environ
     return address or (os.environ.get("RAY_ADDRESS", "auto") if in_job else None)
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import socket
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,9 +16,10 @@ from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader
 
 from riskfront.cluster.environment import environment
+from riskfront.cluster.reach import knock
 from riskfront.errors import RiskfrontError, UnavailableError
 
-CONNECT_SECONDS = 5
+GCS_PORT = 6379
 
 # Ray's processes die with the thread that started them, so one lasting thread does that. It also
 # takes turns between the pools of a server, which share the one connection that Ray allows.
@@ -31,6 +31,8 @@ _users = 0
 @contextmanager
 def ray_session(address: str | None, cpus: int | None = None) -> Iterator[None]:
     """Join the cluster at `address`, or start a private Ray. A connection that exists is used."""
+    if address is not None:
+        _check(address)
     try:
         _keeper.submit(_enter, address, cpus).result()
         yield
@@ -89,28 +91,20 @@ def _start(cpus: int | None) -> None:
         _init("local", num_cpus=cpus, num_gpus=0, include_dashboard=False, _temp_dir=folder)
 
 
-def _join(address: str) -> None:
+def _check(address: str) -> None:
     if "://" in address:
         raise RiskfrontError(
             "to join a cluster from one of its nodes, --address is HOST:PORT or auto; "
             "from anywhere else, use `riskfront submit`"
         )
     if address != "auto":
-        _knock(address)
+        knock(address, GCS_PORT)
+
+
+def _join(address: str) -> None:
     _connection.callback(ray.shutdown)
     with patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
         _init(address)
-
-
-def _knock(address: str) -> None:
-    """Ray itself would keep trying a dead address for minutes."""
-    host, _, port = address.rpartition(":")
-    try:
-        socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS).close()
-    except (ValueError, OverflowError):
-        raise RiskfrontError(f"{address!r} is not an address like HOST:6379") from None
-    except OSError as error:
-        raise UnavailableError(f"can't reach Ray at {address}: {error}") from None
 
 
 def _init(address: str, **options: object) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from riskfront.cluster.pool import Pool, cluster_address, open_pool
@@ -14,6 +14,7 @@ from riskfront.jobs.checkpoint import pack, restore
 from riskfront.jobs.lease import Hold
 from riskfront.jobs.resume import book_place, check_same_book, extended
 from riskfront.jobs.runs import (
+    OnProgress,
     Run,
     Status,
     check_shared,
@@ -29,8 +30,6 @@ from riskfront.jobs.spec import RunSpec
 from riskfront.store.store import Store
 
 CHECKPOINT_SECONDS = 3.0
-
-OnProgress = Callable[[Status], None] | None
 
 
 def run_search(

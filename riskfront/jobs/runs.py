@@ -1,6 +1,7 @@
 """Stored runs: what is known of each, its fronts and members; stopping and deleting."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -90,6 +91,9 @@ class Status:
     @classmethod
     def of(cls, run: Run, stage: str) -> Self:
         return cls(run.run, stage, run.generation, run.limit, run.evaluations, run.workers)
+
+
+OnProgress = Callable[[Status], None] | None
 
 
 def get_run(store: Store, run: str) -> Run:
