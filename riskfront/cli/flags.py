@@ -13,11 +13,12 @@ from pydantic.fields import FieldInfo
 
 from riskfront.data.spec import BookSpec, ReadSpec
 from riskfront.errors import RiskfrontError
+from riskfront.jobs.spec import RunSpec
 
 Command = Callable[..., None]
 
-PANELS = ((ReadSpec, "Reading the file"), (BookSpec, "Columns"))
 SEARCH_PANEL = "Search"
+PANELS = ((ReadSpec, "Reading the file"), (BookSpec, "Columns"), (RunSpec, SEARCH_PANEL))
 
 
 def flags(spec: type[BaseModel], *, without: Collection[str] = ()) -> Callable[[Command], Command]:
@@ -35,7 +36,9 @@ def flags(spec: type[BaseModel], *, without: Collection[str] = ()) -> Callable[[
         @wraps(command)
         def with_flags(**arguments: Any) -> None:
             given = {name: arguments.pop(name) for name in fields}
-            settings = {name: _value(value) for name, value in given.items() if value is not None}
+            settings = {
+                name: listed_in(value) for name, value in given.items() if value is not None
+            }
             command(**arguments, settings=settings)
 
         added = [_parameter(name, field) for name, field in fields.items()]
@@ -54,7 +57,7 @@ def resigned(command: Command, removed: str, added: Iterable[inspect.Parameter])
 
 
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
-    panel = next((title for spec, title in PANELS if name in spec.model_fields), SEARCH_PANEL)
+    panel = next((title for spec, title in PANELS if name in spec.model_fields), None)
     kind: Any = field.annotation
     if isinstance(kind, UnionType) or NoneType in get_args(kind):
         kind = next(option for option in get_args(kind) if option is not NoneType)
@@ -77,7 +80,8 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     )
 
 
-def _value(given: Any) -> Any:
+def listed_in(given: Any) -> Any:
+    """Turn the texts of a repeated flag into one tuple. Any other value stays as it is."""
     if not isinstance(given, list):
         return given
     return tuple(part for text in given for part in _split(text))

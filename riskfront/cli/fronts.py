@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from riskfront.analysis.metrics import Metrics
+from riskfront.cli.arguments import ModelArgument
 from riskfront.cli.console import JsonOption, StoreOption, print_json, print_table, say
 from riskfront.cli.plot import plot_front
 from riskfront.jobs.front import Front, Member
@@ -44,10 +45,7 @@ def front(
 
 @commands.command(epilog="Example: riskfront show march/7")
 def show(
-    model: Annotated[
-        str,
-        typer.Argument(metavar="MODEL", help="RUN, RUN/ID, NAME, NAME@VERSION or a .json file."),
-    ],
+    model: ModelArgument,
     store: StoreOption = None,
     json: JsonOption = False,
 ) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from riskfront.arrays import Array, Floats, Ints
 from riskfront.cluster.pool import Pool
+from riskfront.cluster.threads import one_thread
 from riskfront.models.problem import Problem
 from riskfront.optimizers.front import non_dominated
 from riskfront.optimizers.protocol import State
@@ -91,7 +92,8 @@ def evolve(
             parts = np.array_split(genomes, min(batches, len(genomes)))
             return np.concatenate(pool.map(_evaluate, problem, parts))
 
-        results = [_run_epoch(problem, epoch, spread) for epoch in epochs]
+        with one_thread():
+            results = [_run_epoch(problem, epoch, spread) for epoch in epochs]
     else:
         results = pool.map(_run_epoch, problem, epochs)
     return [island for island, _ in results], sum(count for _, count in results)

@@ -82,10 +82,12 @@ class Model(BaseModel):
         return 1 / (1 + np.exp(-self.log_odds(loans).clip(-700, 700)))
 
     def __str__(self) -> str:
-        if not self.by_type:
-            return self.predictor.describe()
         sections = [
             f'If {self.book.loan_type} is "{loan_type}":\n\n{predictor.describe()}'
             for loan_type, predictor in self.by_type.items()
         ]
-        return "\n\n".join([*sections, f"For any other loan:\n\n{self.predictor.describe()}"])
+        sections += ["For any other loan:"] * bool(sections) + [self.predictor.describe()]
+        for column in self.inputs.columns:
+            if codes := [*(f"{code:.15g}" for code in column.special), *column.gap_words]:
+                sections.append(f"In {column.name}, {' or '.join(codes)} counts as missing.")
+        return "\n\n".join(sections)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from riskfront.arrays import Floats, Ints
 from riskfront.data.schema import Loans, Schema
+from riskfront.errors import RiskfrontError
 from riskfront.models.condition_table import ALWAYS, NEVER, ConditionTable, Entry
 
 FROZEN = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -44,7 +45,7 @@ class Ramp(BaseModel):
 
     def entry(self, schema: Schema) -> Entry:
         edges = (*(self.rises or ALWAYS), *(self.falls or NEVER))
-        return Entry(schema.positions[self.column], self.gap, edges)
+        return Entry(_position(schema, self.column, "number"), self.gap, edges)
 
     def degrees(self, loans: Loans) -> Floats:
         return degrees_of([self], loans)[0]
@@ -61,6 +62,12 @@ class Ramp(BaseModel):
             parts.append(_edge_text(*self.falls, "falls", "is at most"))
         gap = f"; if missing, {number_text(self.gap)}" if self.gap else ""
         return f"{self.phrase} ({', '.join(parts)}{gap})"
+
+
+def _position(schema: Schema, name: str, kind: str) -> int:
+    if schema.column(name).kind != kind:
+        raise RiskfrontError(f"the model is broken: it tests {name!r} as a {kind}, which it is not")
+    return schema.positions[name]
 
 
 def _edge_text(start: float, end: float, slope: str, step: str) -> str:
@@ -86,7 +93,9 @@ class OneOf(BaseModel):
         listed = set(self.levels)
         known = [(level in listed) != self.negated for level in schema.column(self.column).levels]
         gap = (None in listed) != self.negated
-        return Entry(schema.positions[self.column], gap, by_code=[self.negated, *known])
+        return Entry(
+            _position(schema, self.column, "category"), gap, by_code=[self.negated, *known]
+        )
 
     def degrees(self, loans: Loans) -> Floats:
         return degrees_of([self], loans)[0]
