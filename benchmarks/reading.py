@@ -1,18 +1,19 @@
 """Reading and writing a clean CSV of a million loans, beside pandas.
 
-    python -m benchmarks.reading [load] [stream] [encode] [--rows N] [--threads N]
+    python -m benchmarks.reading [load] [stream] [encode] [--rows N]
 
-`load` is all that a search does first: parsing, inference, encoding, the give-away check and the
-fingerprint. Both sides use one core unless --threads says otherwise. Each time is the best of two.
+`read_whole` cuts the file into checked cells. `load_book` is all that a search does first: that,
+then inference, encoding, the give-away check and the fingerprint. Both sides use every core.
+Each time is the best of three.
 """
 
 import argparse
 import tempfile
 import timeit
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from riskfront.data.encode import encode
 from riskfront.data.infer import infer_schema
@@ -20,13 +21,14 @@ from riskfront.data.load import load_book
 from riskfront.data.simulate import simulate
 from riskfront.data.spec import BookSpec
 from riskfront.data.stream import read_loans
+from riskfront.data.table import read_whole
 from riskfront.data.write import write_table
 
 PARTS = ("load", "stream", "encode")
 SPEC = BookSpec(target="default", loan_type="loan_type")
 
 
-def seconds(job, repeat=2):
+def seconds(job, repeat=3):
     return min(timeit.repeat(job, number=1, repeat=repeat))
 
 
@@ -41,8 +43,10 @@ def load(frame, path):
         ("25 mixed columns", path, SPEC),
         ("numbers only", numbers, BookSpec(target="default")),
     ):
-        ours = seconds(lambda file=file, spec=spec: load_book(file, spec))
-        compare(f"load_book, {name}", ours, "read_csv", seconds(lambda f=file: pd.read_csv(f)))
+        theirs = seconds(partial(pd.read_csv, file))
+        for read in (read_whole, load_book):
+            ours = seconds(partial(read, file, spec))
+            compare(f"{read.__name__}, {name}", ours, "read_csv", theirs)
 
 
 def stream(frame, path):
@@ -64,14 +68,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
-    pa.set_cpu_count(arguments.threads)
     frame = simulate(arguments.rows).frame
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "book.csv"
         write_table(frame, path)
-        print(f"{arguments.rows:,} rows, {path.stat().st_size / 1e6:.0f} MB")
+        print(
+            f"{arguments.rows:,} rows, {path.stat().st_size / 1e6:.0f} MB; pandas {pd.__version__}"
+        )
         for part in arguments.parts:
             {"load": load, "stream": stream, "encode": encode_frames}[part](frame, path)
 

@@ -1,5 +1,6 @@
 """Cells into the arrays that a model reads, by its schema."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from riskfront.arrays import Floats
-from riskfront.data.labels import GAPS, distinct, label_key, quoted
+from riskfront.data.labels import GAPS, distinct, label_key, quoted, tidy
 from riskfront.data.names import find_column
 from riskfront.data.numbers import Mark, Numbers, require_numbers
 from riskfront.data.schema import UNSEEN, Column, Loans, Schema
@@ -18,6 +19,7 @@ from riskfront.errors import RiskfrontError
 HUGE = 1e30
 """From here on a number counts as infinite: single precision can't hold its square."""
 
+GROUPED = re.compile(r"\d{1,3}([,. ]\d{3})+")
 PERIODS = {"day", "week", "month", "year"}
 
 
@@ -65,7 +67,7 @@ def cells_of(frame: pd.DataFrame, name: str) -> pd.Series:
 
 def encode_column(cells: pd.Series, column: Column, decimal: Mark, out: Floats) -> None:
     if column.kind == "number":
-        numbers = require_numbers(cells, decimal, column.gap_words)
+        numbers = require_numbers(cells, decimal, column.gap_words, out)
         place_numbers(_in_trained_unit(numbers, column), column, out)
         return
     positions, values = distinct(cells)
@@ -74,7 +76,8 @@ def encode_column(cells: pd.Series, column: Column, decimal: Mark, out: Floats) 
 
 def place_numbers(values: Floats, column: Column, out: Floats) -> None:
     """Copy numbers, with special codes as gaps and infinities as the training extremes."""
-    out[:] = values
+    if values is not out:
+        out[:] = values
     for code in column.special:
         out[out == code] = np.nan
     if np.fmax.reduce(out, initial=0) >= HUGE:
@@ -91,7 +94,14 @@ def _is_ordinary(cell: Any, column: Column) -> bool:
 def _level_codes(cells: Sequence[object], column: Column) -> list[float]:
     codes = _codes_by_spelling(column.levels, column.gap_words)
     texts = ("" if cell is None else str(cell) for cell in cells)
-    return [codes[text] if text in codes else codes.get(label_key(text), UNSEEN) for text in texts]
+    return [codes[text] if text in codes else _respelt_code(text, codes) for text in texts]
+
+
+def _respelt_code(text: str, codes: dict[str, float]) -> float:
+    key = label_key(text)
+    if key not in codes and GROUPED.fullmatch(text := tidy(text)):
+        key = re.sub(r"\D", "", text)  # a spreadsheet has put thousands marks in a code
+    return codes.get(key, UNSEEN)
 
 
 @lru_cache(maxsize=1024)

@@ -50,12 +50,13 @@ def choose_inputs(cells: pd.DataFrame, spec: BookSpec, decimal: Mark) -> Inputs:
 
     def read(column: pd.Series, row: Floats) -> Finding | str:
         wish = _wish(spec, str(column.name))
-        found = infer_column(column, wish, decimal)
+        found = infer_column(column, wish, decimal, row)
         if isinstance(found, str):
             return found
         if not (wish.kind or wish.keep) and _counts_rows(found):
             return AN_IDENTIFIER
-        row[:] = found.values
+        if found.values is not row:
+            row[:] = found.values
         return Finding(found.column, row, found.remarks)
 
     # Arrow and NumPy do the work, and release the interpreter's lock.
@@ -101,7 +102,7 @@ def _natural_order(name: str) -> tuple[str, str]:
 def _wish(spec: BookSpec, name: str) -> Wish:
     missing = missing_in(spec, name)
     if name == spec.loan_type:
-        return Wish("category", keep=True, missing=missing, max_levels=MAX_LOAN_TYPES)
+        return Wish("category", keep=True, gap_words=missing, max_levels=MAX_LOAN_TYPES)
     if name in spec.categories:
         return Wish("category", name in spec.keep, missing)
     is_number = name in spec.numbers or name == spec.amount

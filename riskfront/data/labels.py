@@ -11,7 +11,22 @@ import pandas as pd
 from riskfront.arrays import Ints
 
 GAPS = frozenset(
-    {"", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "(null)", "<na>", "\\n", "(blank)"}
+    {
+        "",
+        "?",
+        ".",
+        "na",
+        "n/a",
+        "n.a",
+        "n.a.",
+        "nan",
+        "nat",
+        "null",
+        "(null)",
+        "<na>",
+        "\\n",
+        "(blank)",
+    }
     | {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
 """Keys of a gap in any column. "none", "unknown" and "-" are real categories, so are not here."""
@@ -30,8 +45,10 @@ def tidy(text: str) -> str:
 
 
 def label_key(value: object) -> str:
-    """Give what all spellings of a value share: ` Rent` is `RENT`, and `01` is `1.0`."""
+    """Give what all spellings of a value share: ` Rent.` is `RENT`, and `01` is `1.0`."""
     key = tidy(str(value)).casefold()
+    if key[-1:] == "." and key[-2:-1].isalnum():
+        key = key[:-1]
     if number := DECIMAL.fullmatch(key):
         sign, whole, fraction = number.groups()
         return f"{sign}{whole}.{fraction}" if fraction else sign + whole
@@ -91,7 +108,7 @@ class Labels:
 
 def read_labels(cells: pd.Series, gap_words: Collection[str] = ()) -> Labels:
     positions, values = distinct(cells)
-    uses = np.bincount(positions.astype(int) + 1, minlength=len(values) + 1)[1:]
+    uses = np.bincount(np.add(positions, 1, dtype=int), minlength=len(values) + 1)[1:]
     keys = [label_key(value) for value in values]
     spellings: dict[str, tuple[int, str]] = {}
     for key, value, count in zip(keys, values, uses.tolist(), strict=True):
@@ -101,4 +118,5 @@ def read_labels(cells: pd.Series, gap_words: Collection[str] = ()) -> Labels:
     order = {key: code for code, key in enumerate(sorted(spellings))}
     recode = np.array([*(order.get(key, -1) for key in keys), -1])
     counts = np.bincount(recode[:-1] + 1, uses, len(order) + 1)[1:].astype(int)
-    return Labels(recode[positions], list(order), [spellings[key][1] for key in order], counts)
+    codes = recode.astype(np.int32).take(positions, mode="wrap")
+    return Labels(codes, list(order), [spellings[key][1] for key in order], counts)

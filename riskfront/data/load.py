@@ -1,11 +1,11 @@
 """From a file or a DataFrame to a `Book`."""
 
-import hashlib
 import json
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import xxhash
 
 from riskfront.arrays import Array
 from riskfront.data.book import Book
@@ -26,6 +26,8 @@ from riskfront.data.spec import BookSpec
 from riskfront.data.stream import encode_table
 from riskfront.data.table import Source, Table, naming, read_whole
 from riskfront.errors import RiskfrontError
+
+HASHED = 2**15  # values at a time: they stay in the cache
 
 
 @dataclass(frozen=True)
@@ -129,8 +131,9 @@ def _fingerprint(book: Book) -> str:
         arrays.append(book.grades)
     for _, role in book.roles.items():
         arrays.append((role.cat.codes if role.dtype == "category" else role).to_numpy())
-    digest = hashlib.sha256(json.dumps(columns).encode())
+    digest = xxhash.xxh3_128(json.dumps(columns).encode())
     for array in arrays:
-        # Adding 0 makes -0.0 into 0.0.
-        digest.update((array.view(np.int64) if array.dtype.kind == "M" else array) + 0.0)
+        numbers = array.view(np.int64) if array.dtype.kind == "M" else array
+        for start in range(0, len(numbers), HASHED):
+            digest.update(numbers[start : start + HASHED] + 0.0)  # which makes -0.0 into 0.0
     return digest.hexdigest()

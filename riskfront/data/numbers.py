@@ -12,14 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskfront.arrays import Floats, Mask
-from riskfront.data.labels import FEW, GAPS, cell_at, distinct, tidy
+from riskfront.data.labels import FEW, GAPS, cell_at, distinct, label_key, tidy
 from riskfront.errors import RiskfrontError
 
 Mark: TypeAlias = Literal["point", "comma"] | None
 """A decimal mark. None: nothing has shown which."""
 
 NUMBER_GAPS = GAPS | {"-", "--", "..", "none", "nil", "missing", "unknown", "not available"}
-COMMON_GAPS = pa.array(sorted(NUMBER_GAPS | {gap.upper() for gap in NUMBER_GAPS}))
+UPPER_GAPS = sorted(gap.upper() for gap in NUMBER_GAPS)
 WORDS = {"true": 1.0, "false": 0.0, "inf": np.inf, "+inf": np.inf, "-inf": -np.inf}
 WORDS |= {"infinity": np.inf, "-infinity": -np.inf, "∞": np.inf, "-∞": -np.inf}
 
@@ -38,9 +38,10 @@ ACCOUNTING_ZERO = re.compile(rf"(?:{CURRENCY}) ?-|- ?(?:{CURRENCY})")
 # Thousands come in threes, or in India in twos before the last three.
 WITH_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{2,3})*[,' ]\d{3})(?:\.\d*)?")
 WITH_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?")
+UNDRESSED = re.compile(r"-?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?")
 NO_POINT = str.maketrans(",", ".", ".' ")
 NO_COMMA = str.maketrans("", "", ",' ")
-PROBE = 200
+PROBE = 100
 
 
 class Reading(NamedTuple):
@@ -100,21 +101,26 @@ def marks_shown(readings: Iterable[Reading | None]) -> set[Mark]:
 
 
 def read_numbers(
-    cells: pd.Series, decimal: Mark = "point", gap_words: Collection[str] = ()
+    cells: pd.Series,
+    decimal: Mark = "point",
+    gap_words: Collection[str] = (),
+    out: Floats | None = None,
 ) -> Numbers:
-    """Read a column. `decimal` settles cells such as 1,234 if no other cell in the column does."""
+    """Read a column. `decimal` settles cells such as 1,234 if no other cell in the column does.
+
+    The values may be written to `out`, which saves a copy.
+    """
     if cells.dtype.kind in "fiub":
         if isinstance(cells.dtype, np.dtype):
             return Numbers(cells.to_numpy().astype(float, copy=False))
         return Numbers(cells.to_numpy(float, na_value=np.nan))
-    if (plain := _cast(cells, decimal)) is not None:
+    if (plain := cast_numbers(cells, decimal, out)) is not None:
         return Numbers(plain)
 
     positions, values = distinct(cells)
     gap = Reading(np.nan, np.nan)
     readings = [
-        gap if gap_words and tidy(str(value)).casefold() in gap_words else read_cell(value)
-        for value in values
+        gap if gap_words and label_key(value) in gap_words else read_cell(value) for value in values
     ]
     units = Counter(reading.unit for reading in readings if reading and reading.unit)
     unit = max(sorted(units), key=units.__getitem__, default="")
@@ -141,10 +147,13 @@ def read_numbers(
 
 
 def require_numbers(
-    cells: pd.Series, decimal: Mark = "point", gap_words: Collection[str] = ()
+    cells: pd.Series,
+    decimal: Mark = "point",
+    gap_words: Collection[str] = (),
+    out: Floats | None = None,
 ) -> Numbers:
     """Read a column in which text is a mistake."""
-    numbers = read_numbers(cells, decimal, gap_words)
+    numbers = read_numbers(cells, decimal, gap_words, out)
     if numbers.strays is not None:
         unit = f" in the column's unit ({numbers.unit})" if numbers.unit else ""
         raise RiskfrontError(
@@ -153,31 +162,45 @@ def require_numbers(
     return numbers
 
 
-def _cast(cells: pd.Series, decimal: Mark) -> Floats | None:
-    """Convert a long column of undressed numbers at Arrow's speed, or give None."""
+def cast_numbers(cells: pd.Series, decimal: Mark, out: Floats | None = None) -> Floats | None:
+    """Convert a long column of text with undressed numbers at Arrow's speed, or give None."""
     if len(cells) <= FEW or getattr(cells.dtype, "storage", "") != "pyarrow":
         return None
-    text = pa.array(cells.array)
+    text = pa.chunked_array(pa.array(cells.array))
     if not (pa.types.is_string(text.type) or pa.types.is_large_string(text.type)):
         return None
-    probe = text[:PROBE].drop_null().to_pylist()
-    readings = [read_cell(cell) for cell in probe]
-    if any(reading is None or reading.unit for reading in readings):
+    # A cast that fails is slow, so it is tried only where the first cells promise well.
+    probe = {cell for cell in text[:PROBE].to_pylist() if cell is not None}
+    untidy = [cell for cell in probe if not UNDRESSED.fullmatch(cell)]
+    if not all(
+        UNDRESSED.fullmatch(cell.strip()) or cell.strip().upper() in UPPER_GAPS for cell in untidy
+    ):
         return None
-    shown = marks_shown(readings) or {decimal}
+    shown = (
+        marks_shown(map(read_cell, probe)) if decimal != "point" or "," in "".join(probe) else set()
+    )
+    shown = shown or {decimal}
     if shown != {"point"} and pc.any(pc.match_substring(text, ".")).as_py():
         return None
     if shown == {"comma"}:
         text = pc.replace_substring(text, ",", ".")
-    # A cast that fails is slow, so it is tried only where the first cells promise well.
-    if not any(cell != cell.strip() or cell.casefold() in NUMBER_GAPS for cell in probe):
-        try:
-            return np.asarray(pc.cast(text, pa.float64()))
-        except pa.ArrowInvalid:
-            pass
-    text = pc.ascii_trim_whitespace(text)
-    text = pc.if_else(pc.is_in(text, COMMON_GAPS), None, text)
-    try:
-        return np.asarray(pc.cast(text, pa.float64()))
-    except pa.ArrowInvalid:
+    elif "," in "".join(probe):
         return None
+    out = np.empty(len(cells)) if out is None else out
+    done = 0
+    for part in text.chunks:
+        if (numbers := _cast(part, bool(untidy))) is None:
+            return None
+        out[done : done + len(part)] = numbers.to_numpy(zero_copy_only=False)
+        done += len(part)
+    return out
+
+
+def _cast(text: pa.Array, untidy: bool) -> pa.Array | None:
+    if untidy:
+        text = pc.ascii_trim_whitespace(text)
+        text = pc.if_else(pc.is_in(pc.ascii_upper(text), pa.array(UPPER_GAPS)), None, text)
+    try:
+        return text.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None if untidy else _cast(text, True)

@@ -13,7 +13,7 @@ from riskfront.data.labels import cell_at, label_key, quoted, read_labels
 from riskfront.data.limits import MAX_LOAN_TYPES, check_limit
 from riskfront.data.names import find_column, match_column, positional_name
 from riskfront.data.numbers import Mark, read_numbers, require_numbers
-from riskfront.data.schema import Loans
+from riskfront.data.schema import UNSEEN, Loans
 from riskfront.data.spec import BookSpec
 from riskfront.errors import RiskfrontError
 
@@ -73,9 +73,9 @@ def adopt_names(spec: BookSpec, cells: pd.DataFrame) -> tuple[BookSpec, pd.DataF
 
 
 def missing_in(spec: BookSpec, column: str) -> tuple[str, ...]:
-    """Give the values that --missing names for a column."""
+    """Give the keys of the values that --missing names for a column."""
     entries = (entry.rpartition("=") for entry in spec.missing)
-    return tuple(value for name, _, value in entries if name in ("", column))
+    return tuple(sorted({label_key(value) for name, _, value in entries if name in ("", column)}))
 
 
 def read_weights(cells: pd.Series, decimal: Mark) -> Floats:
@@ -125,7 +125,15 @@ def _read_groups(cells: pd.Series) -> pd.Categorical:
 def _read_loan_types(cells: pd.Series, spec: BookSpec, loans: Loans) -> pd.Categorical:
     """Spell each type as the schema does, if it is there."""
     name = str(cells.name)
-    labels = read_labels(cells, [label_key(value) for value in missing_in(spec, name)])
+    if name in loans.schema.positions and not (loans.column(name) == UNSEEN).any():
+        codes = np.nan_to_num(loans.column(name), nan=-1).astype(np.int16)
+        types = pd.Categorical.from_codes(codes, loans.schema.column(name).levels)
+        return (
+            types
+            if np.bincount(codes + 1, minlength=len(types.categories) + 1)[1:].all()
+            else types.remove_unused_categories()
+        )
+    labels = read_labels(cells, missing_in(spec, name))
     check_limit(len(labels.keys), MAX_LOAN_TYPES, f"loan types in {quoted(name)}")
     levels = loans.schema.column(name).levels if name in loans.schema.positions else ()
     spellings = dict(zip(labels.keys, labels.names, strict=True))

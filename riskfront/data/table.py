@@ -22,7 +22,7 @@ from riskfront.errors import RiskfrontError
 Source: TypeAlias = str | Path | pd.DataFrame
 """A path, an fsspec URL or a DataFrame."""
 
-MARK_ROWS = 200
+MARK_ROWS, MARK_CELLS = 200, 30
 FRAME_PART = 100_000
 
 
@@ -113,18 +113,22 @@ def _read_grids(source: str | Path, spec: ReadSpec, expected: Collection[str]) -
 def _table_of_frame(frame: pd.DataFrame, spec: ReadSpec) -> Table:
     check_limit(len(frame.columns), MAX_COLUMNS, "columns")
     cells = frame.set_axis([str(label) for label in frame.columns], axis="columns")
-    if not cells.columns.is_unique:
-        twice = cells.columns[cells.columns.duplicated()][0]
-        raise RiskfrontError(f"two columns are named {quoted(twice)}: rename one")
+    _check_unique(cells.columns)
     if not len(cells):
         raise RiskfrontError("the table has no rows")
     return Table(cells, spec.decimal or _decimal_mark(cells, ""))
 
 
+def _check_unique(names: pd.Index) -> None:
+    if not names.is_unique:
+        twice = names[names.duplicated()][0]
+        raise RiskfrontError(f"two columns are named {quoted(twice)}: rename one")
+
+
 def _table_of_grids(grids: list[Grid], decimal: Mark) -> Table:
     first = grids[0]
-    parts = zip(*(grid.columns for grid in grids), strict=True)
-    columns = pa.table([pa.chunked_array(part) for part in parts], names=first.names)
+    _check_unique(pd.Index(first.names))
+    columns = pa.concat_tables(pa.table(grid.columns, names=grid.names) for grid in grids)
     cells = columns.to_pandas(types_mapper=_pandas_type, use_threads=False)
     cells.index = pd.Index(np.concatenate([grid.rows for grid in grids]))
     notes = tuple(note for grid in grids for note in grid.notes)
@@ -144,10 +148,11 @@ def _decimal_mark(cells: pd.DataFrame, separator: str) -> Mark:
     has_commas = False
     for _, column in cells.head(MARK_ROWS).items():
         if column.dtype.kind in "OU":
-            texts = set(map(str, column.dropna().tolist()))
-            marked = [text for text in texts if "," in text or "." in text]
-            if sum(read_cell(text) is not None for text in marked) > len(marked) / 2:
-                marks |= marks_shown(map(read_cell, marked))
+            texts = dict.fromkeys(map(str, column.to_numpy(object)))
+            marked = [text for text in texts if "," in text or "." in text][:MARK_CELLS]
+            readings = list(filter(None, map(read_cell, marked)))
+            if len(readings) > len(marked) / 2:
+                marks |= marks_shown(readings)
                 has_commas |= any("," in text for text in marked)
     if len(marks) == 1:
         return marks.pop()

@@ -117,6 +117,8 @@ def _to_arrow(cells: pd.Series) -> pa.Array:
         array = pa.array(cells, from_pandas=True)
     except (pa.ArrowException, OverflowError):  # cells of several types
         array = pa.array(cells.map(str, na_action="ignore"), pa.string(), from_pandas=True)
+    if pa.types.is_dictionary(array.type) and array.null_count == len(array):
+        return pa.nulls(len(array))  # pandas takes categories that it has not seen for floats
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 

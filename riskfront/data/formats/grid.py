@@ -25,16 +25,17 @@ FOOT_ROWS = 5
 class Grid:
     """Consecutive rows. `rows` are their numbers in a spreadsheet; an empty cell is null.
 
-    `share` is how much of the file has been read with them.
+    `share` is how much of the file has been read with them. No cell is longer than `longest`.
     """
 
     names: list[str]
-    columns: list[pa.Array]
+    columns: list[pa.Array | pa.ChunkedArray]
     rows: Ints
     share: float = 1.0
     notes: tuple[str, ...] = ()
     has_header: bool = True
     separator: str = ""
+    longest: float = np.inf
 
     def without(self, dropped: Mask, notes: Iterable[str] = ()) -> "Grid":
         kept = pa.array(~dropped)
@@ -93,13 +94,13 @@ def _keep_columns(grid: Grid, names: dict[int, str]) -> Grid:
                 first = int(_is_blank(cells).argmin())
                 raise RiskfrontError(
                     f"row {grid.rows[first]} has {quoted(cells[first].as_py())} in column "
-                    f"{at + 1}, which has no name: name it, or quote the cell that holds a separator"
+                    f"{at + 1}, which has no name: name it, or quote cells that hold a separator"
                 )
         # A join repeats its key, which does no harm.
-        elif not kept.setdefault(names[at], cells).equals(cells):
+        elif kept.setdefault(names[at], cells) is not cells and not kept[names[at]].equals(cells):
             raise RiskfrontError(f"two different columns are named {quoted(names[at])}: rename one")
-        elif (pc.max(pc.binary_length(cells)).as_py() or 0) > MAX_CELL_LENGTH:
-            longest = pc.max(pc.utf8_length(cells)).as_py()
+        elif grid.longest > MAX_CELL_LENGTH:
+            longest = pc.max(pc.utf8_length(cells)).as_py() or 0
             check_limit(longest, MAX_CELL_LENGTH, f"characters in a cell of {quoted(names[at])}")
     return replace(grid, names=list(kept), columns=list(kept.values()))
 
@@ -126,11 +127,8 @@ def _drop_foot(grid: Grid) -> Grid:
     for at in range(len(grid.rows) - 1, 0, -1)[:FOOT_ROWS]:
         cells = [tidy(column[at].as_py() or "") for column in grid.columns]
         first, *rest = [cell for cell in cells if cell] or [""]
-        above = grid.columns[cells.index(first)][0].as_py()
-        # A borrower may be called Total, but then has a full row, in a column of names.
-        out_of_place = "" in cells or read_cell(above) is not None
-        is_total = TOTAL.fullmatch(first) and all(map(read_cell, rest))
-        if is_total and (out_of_place or len(cells) > 4):
+        # A borrower may be called Total, but then has other words in its row.
+        if TOTAL.fullmatch(first) and rest and all(map(read_cell, rest)):
             notes.insert(0, f"Skipped row {grid.rows[at]}, a row of totals.")
         elif not rest and len(cells) > 2 and REMARK.match(first):
             notes.insert(0, f"Skipped row {grid.rows[at]}, a remark: {quoted(first)}.")

@@ -65,6 +65,11 @@ class TopRows:
         row = self.rows[at]
         return 2 * len(row) > self.width and not COMMENT.fullmatch(row.get(0, "")[:2].strip())
 
+    def is_title(self, at: int) -> bool:
+        first, *rest = self.rows[at].values()
+        is_phrase = " " in first and not rest and not _is_figure(first)
+        return not self.is_full(at) and (is_phrase or bool(COMMENT.match(first)))
+
     def tally(self, at: int) -> tuple[int, int]:
         """Count the figures and the words that a row has in the columns of figures."""
         row = self.rows[at]
@@ -111,9 +116,7 @@ def find_layout(
         raise RiskfrontError(f"--header-row: row {header_row} is empty")
     header = header_row - 1 if header_row else _find_header(top, expected)
     if header is None:
-        start = next(
-            at for at in top.rows if top.is_full(at) or top.tally(at)[0] or at == max(top.rows)
-        )
+        start = next((at for at in top.rows if not top.is_title(at)), 0)
         return Layout(None, start, ("No header: the columns are column_1, column_2 and so on.",))
 
     notes = [f"The column names are in row {header + 1}."] if header > min(top.rows) else []
