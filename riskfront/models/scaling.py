@@ -7,6 +7,7 @@ outliers, gaps and unseen categories.
 import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -16,18 +17,27 @@ from pydantic import BaseModel
 from riskfront.arrays import Floats
 from riskfront.data.schema import Column, Loans
 from riskfront.errors import RiskfrontError
-from riskfront.models.rule_list import FROZEN, Condition, Missing, OneOf, Ramp, number_text
+from riskfront.models.rule_list import (
+    FROZEN,
+    Condition,
+    Missing,
+    OneOf,
+    Ramp,
+    number_text,
+    table_of,
+)
 
-Ranges = Literal["trimmed", "maximum"]
+Ranges = Literal["trimmed", "thirds", "maximum"]
 Categories = Literal["each", "split"]
 
-TAIL = 0.05
-"""The share of loans at each end of a numeric column that a trimmed range leaves flat."""
+SHARES = {"trimmed": (0.05, 0.95), "thirds": (0.02, 0.35, 0.7, 0.98)}
+"""The share of loans below each end of a numeric column's ranges."""
 MAX_LEVELS = 24
 MIN_SHARE = 0.005
 """A category or a gap gets an input of its own only if this share of the loans have it."""
 PRIOR_LOANS = 20
 LARGEST = 1e300
+BLOCK = 4096
 
 
 class Scaling(BaseModel):
@@ -47,9 +57,16 @@ class Scaling(BaseModel):
     def matrix(self, loans: Loans, dtype: DTypeLike = np.float64) -> Floats:
         """Give C-ordered (inputs, loans), each from 0 to 1."""
         values = np.empty((len(self), len(loans)), dtype=dtype)
-        for row, one in zip(values, self.inputs, strict=True):
-            row[:] = one.degrees(loans)
+        for rows, block in self.blocks(loans):
+            values[:, rows] = block
         return values
+
+    def blocks(self, loans: Loans) -> Iterator[tuple[slice, Floats]]:
+        """Give the matrix a few loans at a time, so that scoring needs little memory."""
+        table = table_of(self.inputs, loans.schema)
+        for first in range(0, len(loans), BLOCK):
+            rows = slice(first, first + BLOCK)
+            yield rows, table.degrees(np.ascontiguousarray(loans.values[:, rows]))
 
     def select(self, positions: Iterable[int]) -> "Scaling":
         return Scaling(inputs=tuple(self.inputs[position] for position in positions))
@@ -80,9 +97,10 @@ def fit_scaling(
 ) -> Scaling:
     """Choose the inputs. Pass training rows only, as "split" looks at the outcome.
 
-    A number runs over its middle 90% ("trimmed"), or from 0 to its "maximum". A gap in it stands at
-    the median, and has a flag as well. A category column gives a flag for "each" common category,
-    or one flag for the riskier side of its best "split". Constant columns give nothing.
+    A number runs over its middle 90% ("trimmed") or from 0 to its "maximum", or gives an input for
+    each of its "thirds". A gap in it stands at the median, and has a flag as well. A category
+    column gives a flag for "each" common category, or one flag for the riskier side of its best
+    "split". Constant columns give nothing.
     """
     inputs: list[Condition] = []
     for column, values in zip(loans.schema.columns, loans.values, strict=True):
@@ -100,21 +118,27 @@ def fit_scaling(
 def _number_inputs(name: str, values: Floats, ranges: Ranges) -> Iterator[Condition]:
     known = np.sort(values[~np.isnan(values)]).clip(-LARGEST, LARGEST)
     if len(known) and known[0] < known[-1]:
-        cut = int(TAIL * len(known))
-        low, high = float(known[cut]), float(known[-1 - cut])
-        if ranges == "maximum":
-            low, high = min(0.0, float(known[0])), float(known[-1])
-        elif low == high:
-            # Nearly all loans share one value, so the range comes from the others.
-            others = known[known != low]
-            cut = int(TAIL * len(others))
-            low, high = min(low, float(others[cut])), max(high, float(others[-1 - cut]))
-        digits = 3 - math.floor(math.log10(high - low))
-        low, high = round(low, digits), round(high, digits)
-        gap = (min(max(float(known[len(known) // 2]), low), high) - low) / (high - low)
-        yield Ramp(column=name, word="high", rises=(low, high), gap=round(gap, 3))
+        median = float(known[len(known) // 2])
+        for low, high in pairwise(_knots(known, ranges)):
+            gap = (min(max(median, low), high) - low) / (high - low)
+            yield Ramp(column=name, word="high", rises=(low, high), gap=round(gap, 3))
     if MIN_SHARE <= len(known) / len(values) <= 1 - MIN_SHARE:
         yield Missing(column=name)
+
+
+def _knots(ordered: Floats, ranges: Ranges) -> list[float]:
+    """Give the rising, rounded ends of a column's ranges."""
+    if ranges == "maximum":
+        knots = np.array([min(0.0, ordered[0]), ordered[-1]])
+    else:
+        shares = np.array(SHARES[ranges])
+        knots = np.unique(ordered[(shares * len(ordered)).astype(int)])
+        if len(knots) == 1:
+            # Nearly all loans share one value, so the range comes from the others.
+            others = ordered[ordered != knots[0]]
+            knots = np.sort(np.r_[knots, others[(shares * len(others)).astype(int)]])[[0, -1]]
+    digits = 3 - math.floor(math.log10(np.diff(knots).min()))
+    return [round(knot, digits) for knot in knots.tolist()]
 
 
 def level_totals(column: Column, values: Floats, amounts: Floats | None = None) -> Floats:
@@ -153,3 +177,11 @@ def _riskier_side(
     chosen = np.sort(order[: np.argmax(excess**2 / (inside * outside)) + 1])
     names = (*column.levels, None)
     yield OneOf(column=column.name, levels=tuple(names[code] for code in chosen))
+
+
+def correlations(matrix: Floats, defaults: Floats, weights: Floats) -> Floats:
+    """Give each input's correlation with default, up to a factor that they all share."""
+    shares = (weights / weights.sum()).astype(matrix.dtype)
+    residuals = (shares * (defaults - shares @ defaults)).astype(matrix.dtype)
+    variances = np.einsum("il,il,l->i", matrix, matrix, shares) - (matrix @ shares) ** 2
+    return matrix @ residuals / np.sqrt(variances.clip(0) + 1e-6)

@@ -31,6 +31,9 @@ from riskfront.optimizers.nsga2 import crowded_standings
 from riskfront.optimizers.protocol import Space, State
 from riskfront.optimizers.survivors import Survivors
 
+MAX_COVARIANCE = 200
+"""With more genes, CMA-ES learns only their variances: a full matrix takes cubic time."""
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -155,8 +158,8 @@ class PymooOptimizer:
     def _start(self) -> None:
         genomes, objectives = self.founders.genomes, self.founders.objectives
         goals, seed = objectives.shape[1], int(self.seed[0])
-        self.algorithm = _construct(self.recipe, self.population, goals, seed)
         problem = Problem(n_var=len(self.low), n_obj=goals, xl=self.low, xu=self.high)
+        self.algorithm = _construct(self.recipe, self.population, problem, seed)
         self.algorithm.setup(problem, seed=seed, termination=NoTermination())
         count = len(self.algorithm.ask())
         best = np.resize(np.argsort(self.founders.standings, kind="stable"), count)
@@ -176,18 +179,20 @@ class PymooOptimizer:
             self.asked = self.algorithm.ask() if self.algorithm.has_next() else None
 
 
-def _construct(recipe: Recipe, population: int, goals: int, seed: int) -> Any:
+def _construct(recipe: Recipe, population: int, problem: Problem, seed: int) -> Any:
     kind = resolve_name(f"pymoo.algorithms.{recipe.path}")
     settings: dict[str, Any] = {"pop_size": population}
     if "ref_dirs" in signature(kind).parameters:
-        parts = get_partition_closest_to_points(population, goals)
-        settings = {"ref_dirs": get_reference_directions("uniform", goals, n_partitions=parts)}
-    elif "rule" in signature(kind).parameters or kind.__name__.endswith("RES"):
+        parts = get_partition_closest_to_points(population, problem.n_obj)
+        directions = get_reference_directions("uniform", problem.n_obj, n_partitions=parts)
+        settings = {"ref_dirs": directions}
+    elif kind.__name__ in ("ES", "SRES", "ISRES"):
         settings = {"n_offsprings": population}
     elif kind.__name__ == "CMAES":
         # Left alone, it would seed and draw from NumPy's global generator.
         normal = np.random.default_rng(seed).standard_normal
         settings["randn"] = lambda *shape: normal(shape)
+        settings["CMA_diagonal"] = problem.n_var > MAX_COVARIANCE
     # Default operators are shared between instances, and some of them keep state.
     return deepcopy(kind(**settings))
 

@@ -1,0 +1,1 @@
+"""Negative-selection detectors. docs/trees-net-immune.md gives the method."""
