@@ -1,0 +1,1 @@
+"""A model laid out for people: the validation report, and the views that the web page shares."""
