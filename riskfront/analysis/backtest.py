@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.special import betaln, logit, ndtri, softmax
+from scipy.special import bdtr, bdtrc, betaln, expit, logit, ndtri, softmax
 
 from riskfront.analysis.drift import Status, status_of
 from riskfront.analysis.metrics import Z_95, Estimate, Metrics, score
@@ -16,7 +16,10 @@ ALERT_AUC_DROP = 0.03
 
 
 class Backtest(BaseModel, frozen=True):
-    """One group of loans. If the PDs are right, `rate` lies from `rate_low` to `rate_high`."""
+    """One group of loans. If the model still holds, `rate` lies from `rate_low` to `rate_high`.
+
+    `p_value` is that of the plain two-sided binomial test, which takes the PDs to be exact.
+    """
 
     group: str
     loans: int
@@ -25,6 +28,7 @@ class Backtest(BaseModel, frozen=True):
     rate: float
     rate_low: float
     rate_high: float
+    p_value: float
     status: Status
 
 
@@ -52,14 +56,17 @@ def backtest(
     """
     loans, bads, effective = groups.count(), groups.count(defaults), groups.effective()
     mean_pds, rates = groups.mean(pds), groups.mean(defaults)
-    results = []
+    known_gaps, results = known_gaps or {}, []
     for at in np.flatnonzero(effective):
         name, count = groups.names[at], max(1, round(effective[at]))
         learnt_from = training_loans * loans[at] / len(pds)
         low, high = _rate_range(count, mean_pds[at], learnt_from, doubt)
-        gap = log_odds_gap(rates[at], mean_pds[at], count)
-        known = (known_gaps or {}).get(name, 0.0)
-        news = min(abs(gap), abs(gap - known))
+        seen = round(rates[at] * count)
+        tails = bdtr(seen, count, mean_pds[at]), bdtrc(seen - 1, count, mean_pds[at])
+        gap, known = log_odds_gap(rates[at], mean_pds[at], count), known_gaps.get(name, 0.0)
+        usual = _rate_range(count, expit(logit(mean_pds[at]) + known), learnt_from, doubt)
+        is_news = not usual[0] <= seen / count <= usual[1]
+        is_large = min(abs(gap), abs(gap - known)) > np.log(ALERT_ODDS_RATIO)
         results.append(
             Backtest(
                 group=name,
@@ -69,10 +76,8 @@ def backtest(
                 rate=rates[at],
                 rate_low=low,
                 rate_high=high,
-                status=status_of(
-                    not low <= round(rates[at] * count) / count <= high,
-                    news > np.log(ALERT_ODDS_RATIO),
-                ),
+                p_value=min(1, 2 * min(tails)),
+                status=status_of(not low <= seen / count <= high, is_news and is_large),
             )
         )
     return tuple(results)

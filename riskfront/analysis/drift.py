@@ -33,10 +33,10 @@ def drift_of(name: str, before: Bins, values: Floats, doubt: float) -> Drift:
     sizes = counts.sum(axis=1)
     missing_before, missing = counts[:, -1] / sizes
     counts = counts[:, counts.any(axis=0)]
-    # Pulling both samples alike toward their pooled shares, by half a loan for each bin of the
+    # Pulling both samples alike toward their pooled shares, by one loan for each bin of the
     # smaller one, keeps an empty bin finite and adds no difference of its own.
     shares = counts / sizes[:, None]
-    old, new = shares + shares.mean(axis=0) * counts.shape[1] / (2 * sizes.min())
+    old, new = shares + shares.mean(axis=0) * counts.shape[1] / sizes.min()
     psi = np.sum((new - old) * np.log(new / old))
     # Without drift, PSI / (1/n + 1/m) is chi-squared with one degree less than there are bins.
     chance_psi = np.sum(1 / sizes) * chdtri(max(1, counts.shape[1] - 1), doubt)

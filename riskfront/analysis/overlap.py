@@ -28,7 +28,7 @@ class Sketch(BaseModel, frozen=True):
     def share_seen(self, loans: Loans) -> float:
         """Estimate the share of the loans that were trained on; 0 if chance could explain it."""
         sample = _hashes(loans)
-        sample = np.unique(sample[sample <= self.ceiling])
+        sample = sample[sample <= self.ceiling]
         seen = np.isin(sample, np.array(self.hashes, dtype=np.uint64)).sum()
         by_accident = bdtrc(seen - 1, len(sample), min(1, 2 * self.chance + CHANCE_FLOOR))
         return float(seen / len(sample)) if by_accident < DOUBT else 0.0

@@ -65,39 +65,39 @@ def levels_sql(column: Column, levels: Iterable[str]) -> str:
 
 
 def number_sql(column: Column, text: str, cell: str) -> str:
-    """Give a double, or NULL for a gap or a special code."""
-    cases = [
-        f"WHEN {text} IN {_list(words)} THEN {'NULL' if value is None else literal(value)}"
-        for words, value in _number_words(column)
-    ]
-    cases.append(f"WHEN {_is_not_plain(text)} THEN NULL")
-    # Text loses digits in SQLite, so it serves only where the cell may be no number: PostgreSQL
-    # can't cast a boolean.
-    through_text = column.unit or (column.low, column.high) == (0, 1)
-    number = f"CAST({text if through_text else cell} AS DOUBLE PRECISION)"
+    """Give a double, or NULL for a special code or for what is no number."""
+    # Text loses digits in SQLite, so it serves only where the cell itself may not cast: it has a
+    # unit, or may be a boolean.
+    number = f"CAST({text if column.unit or _is_flag(column) else cell} AS DOUBLE PRECISION)"
     for code in column.special:
         number = f"NULLIF({number}, {literal(code)})"
-    return _case(cases, number)
+    cases = [f"WHEN {_is_plain(text)} THEN {number}"]
+    cases += [
+        f"WHEN {text} IN {_list(words)} THEN {literal(value)}"
+        for words, value in _number_words(column).items()
+    ]
+    return _case(cases, "NULL")
 
 
 def unreadable_sql(column: Column, text: str) -> str:
-    """Test for text that is no number, which SQLite would quietly take for 0."""
-    words = {word for words, _ in _number_words(column) for word in words}
-    return f"({_is_not_plain(text)} AND {text} NOT IN {_list(words)})"
+    """Test for text that is neither a number nor a gap, which SQLite would quietly take for 0."""
+    words = NUMBER_GAPS.union(column.gap_words, *_number_words(column))
+    return f"(NOT {_is_plain(text)} AND {text} NOT IN {_list(words)})"
 
 
-def _number_words(column: Column) -> list[tuple[Iterable[str], float | None]]:
-    return [
-        (NUMBER_GAPS | set(column.gap_words), None),
-        (("inf", "infinity"), column.high),
-        (("-inf", "-infinity"), column.low),
-        (("true",), 1),
-        (("false",), 0),
-    ]
+def _number_words(column: Column) -> dict[tuple[str, ...], float]:
+    if _is_flag(column):
+        return {("true", "inf", "infinity"): 1, ("false", "-inf", "-infinity"): 0}
+    words = {("inf", "infinity"): column.high, ("-inf", "-infinity"): column.low}
+    return {key: value for key, value in words.items() if value is not None}
 
 
-def _is_not_plain(text: str) -> str:
-    return f"trim({text}, '{DIGITS}e+') <> ''"
+def _is_flag(column: Column) -> bool:
+    return (column.low, column.high) == (0, 1)
+
+
+def _is_plain(text: str) -> str:
+    return f"(trim({text}, '{DIGITS}e+') = '' AND trim({text}, '.-e+') <> '')"
 
 
 def _has_codes(column: Column) -> bool:

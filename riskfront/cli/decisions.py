@@ -9,8 +9,7 @@ import typer
 from riskfront.analysis.policy import Policy
 from riskfront.cli.arguments import MODEL_HELP, LoansArgument, ModelArgument, PolicyFlags, spec_of
 from riskfront.cli.console import JsonOption, StoreOption, print_json, print_table, say
-from riskfront.cli.flags import _value as listed_in
-from riskfront.cli.flags import flags
+from riskfront.cli.flags import flags, listed_in
 from riskfront.data.spec import ReadSpec
 from riskfront.errors import RiskfrontError
 

@@ -1,6 +1,7 @@
 """`monitor` and `refresh`: a model in use."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,8 +9,7 @@ import typer
 from riskfront.analysis.policy import Policy
 from riskfront.cli.arguments import LoansArgument, ModelArgument, PolicyFlags, spec_of
 from riskfront.cli.console import JsonOption, StoreOption, print_json, print_table, say
-from riskfront.cli.flags import _value as listed_in
-from riskfront.cli.flags import flags
+from riskfront.cli.flags import flags, listed_in
 from riskfront.cli.run_flags import NameOption
 from riskfront.data.spec import ReadSpec
 
@@ -177,7 +177,7 @@ def _print_refreshed(result: "Refreshed") -> None:
     rows = [
         [
             " ".join(filter(None, [weight.loan_type, str(weight.rule or "")])),
-            weight.words,
+            shorten(weight.words, 50, placeholder=" …"),
             f"{weight.before:+.3f}",
             f"{weight.after:+.3f}",
         ]

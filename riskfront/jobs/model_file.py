@@ -3,9 +3,11 @@
 import json
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel
 
 from riskfront.analysis.profile import Profile
+from riskfront.data.schema import Loans
 from riskfront.errors import RiskfrontError, validating
 from riskfront.jobs.front import Member
 from riskfront.jobs.spec import RunSpec
@@ -47,7 +49,9 @@ def parse_model(content: bytes, subject: str) -> tuple[Model, Origin | None]:
         )
     origin = document.pop("origin", None)
     with validating(f"{subject} is damaged"):
-        return Model.model_validate(document), origin and Origin.model_validate(origin)
+        return Model.model_validate(document), None if origin is None else Origin.model_validate(
+            origin
+        )
 
 
 def read_model_file(path: str | Path) -> tuple[Model, Origin | None]:
@@ -58,4 +62,15 @@ def read_model_file(path: str | Path) -> tuple[Model, Origin | None]:
         raise RiskfrontError(f"can't read {path}: {error.strerror}") from None
     if len(content) > MAX_MODEL_BYTES:
         raise RiskfrontError(f"{path} is over {MAX_MODEL_BYTES >> 20} MB, the limit for a model")
-    return parse_model(content, str(path))
+    model, origin = parse_model(content, str(path))
+    # Each field may be valid, and the parts still not fit together.
+    typical = [model.typical.get(name, np.nan) for name in model.inputs.positions]
+    try:
+        for predictor in model.predictors:
+            predictor.log_odds(Loans(model.inputs, np.reshape(typical, (-1, 1))))
+    except (ValueError, LookupError) as error:
+        raise RiskfrontError(f"{path} is damaged: it can't score a loan ({error})") from None
+    profile = origin and origin.profile
+    if profile and not profile.columns.keys() <= model.inputs.positions.keys():
+        raise RiskfrontError(f"{path} is damaged: its profile is of other columns")
+    return model, origin
