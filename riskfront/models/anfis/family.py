@@ -35,8 +35,8 @@ class Options(BaseModel):
     membership: Shape = "bell"
     max_inputs: int = Field(default=30, ge=1, le=100)
     epochs: int = Field(default=10, ge=0, le=1_000)
-    ridge: float = Field(default=30.0, ge=0.01, le=1e6)
-    likeness: float = Field(default=100.0, ge=0.01, le=1e6)
+    ridge: float = Field(default=100.0, ge=0.01, le=1e6)
+    likeness: float = Field(default=400.0, ge=0.01, le=1e6)
     categories: Literal["split", "each"] = "split"
 
 

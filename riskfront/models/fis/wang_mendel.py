@@ -64,7 +64,7 @@ def rule_tables(sample: Sample, grid: Grid, rows: Mask, columns: int) -> list[Ru
             for column in range(len(sets))
             if column not in chosen
         }
-        best = min(trials, key=lambda column: _left_out_error(trials[column], defaults, own))  # noqa: B023
+        best = min(trials, key=lambda column: _left_out_error(trials[column], defaults, own))
         chosen.append(best)
         cells = trials[best]
         firing = (firing[:, None] * degrees[best]).reshape(-1, len(own))

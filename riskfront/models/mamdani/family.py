@@ -14,8 +14,9 @@ from riskfront.models.expert.parser import parse_rules
 from riskfront.models.link import fit_link, severities
 from riskfront.models.mamdani import fitness
 from riskfront.models.mamdani.genome import MAX_COLUMNS, RuleBaseSpace, Shape, unpack
-from riskfront.models.mamdani.rule_base import ClassRule, RuleBase, class_supports, q_cplx
+from riskfront.models.mamdani.rule_base import ClassRule, RuleBase, Voters, infer, q_cplx
 from riskfront.models.mamdani.seeding import seed_genomes
+from riskfront.models.mamdani.smoothing import smoothed_targets
 from riskfront.models.partition import Partition, make_partitions, strongest_columns
 from riskfront.models.problem import Family, FamilySpec, Fit, Mapper, Sample
 from riskfront.models.rule_list import FROZEN, Rule
@@ -24,7 +25,9 @@ from riskfront.models.thinning import thinned
 
 MAX_LOANS = 40_000
 MAX_GRADES = 32
-"""With more, the kernel's weighted scores would overflow 32 bits."""
+"""With more, the kernel's sums could overflow."""
+RANKING = 2.0
+"""How much the default loss cares for the order of the scores, beside Q_RMSE squared."""
 
 
 class Options(BaseModel):
@@ -32,7 +35,7 @@ class Options(BaseModel):
 
     max_rules: int = Field(default=12, ge=1, le=64)
     max_conditions: int = Field(default=3, ge=1, le=8)
-    loss: Literal["calibrated", "rmse"] = "calibrated"
+    loss: Literal["ranking", "rmse"] = "ranking"
     rules: str | None = None
 
 
@@ -46,7 +49,7 @@ class MamdaniProblem:
     space: RuleBaseSpace
     starts: Ints
     rows: fitness.Rows
-    by_rmse: bool
+    ranking: float
     partitions: Sequence[Partition]
     offered: tuple[int, int]
     sample: Sample
@@ -56,27 +59,26 @@ class MamdaniProblem:
 
     def evaluate(self, genomes: Ints) -> Floats:
         shape = self.space.shape
-        return fitness.evaluate(genomes, self.rows, shape.rules, shape.length + 1, self.by_rmse)
+        return fitness.evaluate(genomes, self.rows, shape.rules, shape.length + 1, self.ranking)
 
     def decode(self, genome: Ints) -> Fit:
-        sample, points, rules = self.sample, self.rows.points, self._rules(genome)
+        sample, points, rules = self.sample, self.rows.points.tolist(), self._rules(genome)
         training, classes = sample.training, _classes(sample)
-        supports = class_supports(rules, len(points), sample.loans)
-        scores = points @ supports
+        voters: Voters = "rules" if self.ranking else "classes"
+        supports, scores = infer(rules, points, voters, sample.loans)
         validation = np.full(len(self.held_rows), np.nan)
         link = fit_link(scores[training], sample, training)
-        held_scores = points @ class_supports(rules, len(points), self.held)
-        validation[self.held_rows] = link.log_odds(held_scores)
+        validation[self.held_rows] = link.log_odds(infer(rules, points, voters, self.held)[1])
 
-        # The training loans flatter the rules that they chose, and the others are few, so the
-        # final calibration gives each side half of the weight.
-        shares = np.where(training, training.mean(), 1 - training.mean())
-        link = fit_link(scores, sample, np.full(len(scores), True), sample.weights / (2 * shares))
+        # The training loans flatter the rules that they chose, so the others count for more.
+        shares = np.where(training, 0.25 / training.mean(), 0.75 / (1 - training.mean()))
+        link = fit_link(scores, sample, np.full(len(scores), True), sample.weights * shares)
         errors = (supports - (classes == np.arange(len(points))[:, None])) ** 2
         uncovered = sample.weights * (~supports.any(axis=0) + 1e-9)
         predictor = RuleBase(
             classes=sample.grade_names or ("good", "bad"),
-            points=tuple(points.tolist()),
+            points=tuple(points),
+            voters=voters,
             rules=rules,
             fallback=int(np.bincount(classes, uncovered).argmax()),
             link=link,
@@ -103,7 +105,8 @@ def build(whole: Sample, spec: FamilySpec, run: Mapper) -> MamdaniProblem:
     sample = thinned(whole, MAX_LOANS, spec.seed)
     expert = () if options.rules is None else parse_rules(options.rules, sample.loans)
     training = sample.training
-    grid = make_grid(sample.loans.take(training))
+    loans = sample.loans.take(training)
+    grid = make_grid(loans)
     targets, weights = severities(sample)[training], sample.weights[training]
     every = make_partitions(grid, targets, weights)
     kept = _kept_columns(grid, strongest_columns(grid, targets, weights), expert)
@@ -117,11 +120,14 @@ def build(whole: Sample, spec: FamilySpec, run: Mapper) -> MamdaniProblem:
     points = _points(classes, weights, len(sample.grade_names) or 2)
     space = _space(partitions, len(points), options, spec.max_size, expert)
     held = ~whole.training
+    wanted = classes == np.arange(len(points))[:, None]
+    if options.loss == "ranking":
+        targets = smoothed_targets(partitions, loans, targets, weights)
     return MamdaniProblem(
         space=space,
         starts=seed_genomes(expert, partitions, space, sample.loans),
-        rows=fitness.make_rows(values, knots, classes, weights, points),
-        by_rmse=options.loss == "rmse",
+        rows=fitness.make_rows(values, knots, weights, wanted, targets, points),
+        ranking=RANKING if options.loss == "ranking" else 0.0,
         partitions=partitions,
         offered=(len(every), sum(partition.set_count for partition in every)),
         sample=sample,

@@ -9,26 +9,28 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from riskfront.arrays import Floats, Ints
+from riskfront.arrays import Array, Floats, Ints
 from riskfront.models.partition import HIGH, LOW, MISSING
 
 BLOCK = 2048
 LANES = 128
 """The loans are padded to a multiple of this, so that no loop ends in single steps."""
-HEAVIEST = 65_535
+HEAVIEST = 4_095
+"""Weights are whole numbers up to this. A block's sums then fit 64 bits, at any score."""
 
 
 class Rows(NamedTuple):
     """The training loans. `values` is float32 (columns, loans), `knots` (columns, positions).
 
-    `weights` and `classes` are (loans,), and `points` (classes,). `moments` holds each loan's
-    weight times its class.
+    `wanted` (classes, loans) is the support that each class should have, and `points` (classes,)
+    weigh the rules' votes for it. `moments` (loans,) holds each weight times the target that the
+    score should rise with; `mean` and `variance` are that target's.
     """
 
     values: Floats
     knots: Floats
     weights: Ints
-    classes: Ints
+    wanted: Ints
     moments: Ints
     points: Ints
     total: float
@@ -36,65 +38,66 @@ class Rows(NamedTuple):
     variance: float
 
 
-def make_rows(values: Floats, knots: Floats, classes: Ints, weights: Floats, points: Ints) -> Rows:
-    padding = (0, -len(classes) % LANES)
-    whole = np.pad(np.rint(weights / weights.max() * HEAVIEST), padding).astype(np.uint32)
-    padded = np.pad(classes, padding).astype(np.uint8)
-    mean = np.average(padded, weights=whole.astype(float))
+def make_rows(
+    values: Floats, knots: Floats, weights: Floats, wanted: Floats, targets: Floats, points: Ints
+) -> Rows:
+    """`wanted` runs from 0 to 1, and `targets` may have any range."""
+
+    def padded(array: Floats, dtype: type) -> Array:
+        widths = [(0, 0)] * (array.ndim - 1) + [(0, -len(weights) % LANES)]
+        return np.ascontiguousarray(np.pad(array, widths), dtype=dtype)
+
+    whole = np.rint(weights / weights.max() * HEAVIEST)
+    levels = np.rint((targets - targets.min()) / (np.ptp(targets) or 1) * 1023)
+    mean = float(np.average(levels, weights=whole))
     return Rows(
-        np.ascontiguousarray(np.pad(values, ((0, 0), padding)), dtype=np.float32),
+        padded(values, np.float32),
         knots.astype(np.float32),
-        whole,
-        padded,
-        (whole * padded).astype(np.int32),
+        padded(whole, np.uint16),
+        padded(np.rint(wanted * 255), np.uint8),
+        padded(whole * levels, np.int32),
         points.astype(np.int16),
-        float(whole.sum(dtype=np.int64)),
-        float(mean),
-        float(np.average((padded - mean) ** 2, weights=whole)) or 1.0,
+        float(whole.sum()),
+        mean,
+        float(np.average((levels - mean) ** 2, weights=whole)) or 1.0,
     )
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def evaluate(genomes: Ints, rows: Rows, rules: int, stride: int, by_rmse: bool) -> Floats:
+def evaluate(genomes: Ints, rows: Rows, rules: int, stride: int, ranking: float) -> Floats:
     """Give (candidates, 2) of loss and size.
 
-    The loss is Q_RMSE, or else the share of the target's variance that is left after the best
-    rising straight line in the score.
+    The loss is Q_RMSE squared, plus `ranking` times the share of the target's variance that is
+    left after the best rising straight line in the score.
     """
     objectives = np.empty((len(genomes), 2))
     loans, classes = len(rows.weights), len(rows.points)
     firing = np.empty(BLOCK, dtype=np.uint8)
     supports = np.empty((classes, BLOCK), dtype=np.uint8)
-    scores = np.empty(BLOCK, dtype=np.int16)
+    scores = np.empty(BLOCK, dtype=np.int32)
     for candidate in range(len(genomes)):
         genome = genomes[candidate]
-        size, plain, squares, products = 0, 0.0, 0.0, 0.0
+        size, errors, plain, squares, products = 0, 0.0, 0.0, 0.0, 0.0
         for start in range(0, loans, BLOCK):
             end = min(start + BLOCK, loans)
-            size = _support(genome, rows, rules, stride, start, end, firing, supports)
+            size = _fire(genome, rows, rules, stride, start, end, firing, supports, scores)
             weights = rows.weights[start:end]
-            if by_rmse:
-                for k in range(classes):
-                    squares += _squared_error(supports[k], rows.classes[start:end], weights, k)
-                continue
-            scores[: end - start] = 0
             for k in range(classes):
-                _add_points(scores, supports[k], rows.points[k], end - start)
-            sums = _sums(scores, weights, rows.moments[start:end])
-            plain, squares, products = plain + sums[0], squares + sums[1], products + sums[2]
-        if by_rmse:
-            loss = np.sqrt(squares / (rows.total * classes)) / 255
-        else:
-            mean = plain / rows.total
-            spread = squares / rows.total - mean * mean
-            covariance = max(products / rows.total - mean * rows.mean, 0.0)
-            loss = 1 - covariance**2 / (max(spread, 1e-3) * rows.variance)
-        objectives[candidate, 0], objectives[candidate, 1] = loss, size
+                errors += _squared_error(supports[k], rows.wanted[k, start:end], weights)
+            if ranking:
+                sums = _sums(scores, weights, rows.moments[start:end])
+                plain, squares, products = plain + sums[0], squares + sums[1], products + sums[2]
+        mean = plain / rows.total
+        spread = max(squares / rows.total - mean * mean, 1e-3)
+        covariance = max(products / rows.total - mean * rows.mean, 0.0)
+        left = 1 - covariance**2 / (spread * rows.variance)
+        objectives[candidate, 0] = errors / (rows.total * classes * 255**2) + ranking * left
+        objectives[candidate, 1] = size
     return objectives
 
 
 @njit(cache=True, inline="always")
-def _support(
+def _fire(
     genome: Ints,
     rows: Rows,
     rules: int,
@@ -103,9 +106,11 @@ def _support(
     end: int,
     firing: Ints,
     supports: Ints,
+    scores: Ints,
 ) -> int:
-    """Fill in each class's support for one block of loans, and give the genome's size."""
+    """Fill in the supports and the scores for one block of loans, and give the genome's size."""
     size = 0
+    scores[: end - start] = 0
     for k in range(len(supports)):
         supports[k, : end - start] = 0
     for rule in range(0, rules * stride, stride):
@@ -127,7 +132,7 @@ def _support(
             if term != LOW:
                 c, d = rows.knots[column, genome[first + 2]], rows.knots[column, genome[first + 3]]
                 _meet_edge(firing, values, c, d, term == HIGH)
-        _join(supports[genome[rule]], firing, end - start)
+        _join(supports[genome[rule]], scores, firing, rows.points[genome[rule]], end - start)
     return size
 
 
@@ -151,32 +156,26 @@ def _meet_gaps(firing: Ints, values: Floats) -> None:
 
 
 @njit(cache=True)
-def _join(support: Ints, firing: Ints, count: int) -> None:
+def _join(support: Ints, scores: Ints, firing: Ints, points: int, count: int) -> None:
     for loan in range(count):
         support[loan] = max(support[loan], firing[loan])
-
-
-@njit(cache=True)
-def _add_points(scores: Ints, support: Ints, points: int, count: int) -> None:
-    for loan in range(count):
-        scores[loan] += points * support[loan]
+        scores[loan] += points * firing[loan]
 
 
 @njit(cache=True)
 def _sums(scores: Ints, weights: Ints, moments: Ints) -> tuple[int, int, int]:
     plain = squares = products = 0
     for loan in range(len(weights)):
-        weighted = np.int32(weights[loan] * scores[loan])
-        plain += weighted
-        squares += weighted * scores[loan]
+        plain += weights[loan] * scores[loan]
+        squares += weights[loan] * scores[loan] * scores[loan]
         products += moments[loan] * scores[loan]
     return plain, squares, products
 
 
 @njit(cache=True)
-def _squared_error(support: Ints, classes: Ints, weights: Ints, k: int) -> int:
+def _squared_error(support: Ints, wanted: Ints, weights: Ints) -> int:
     total = 0
     for loan in range(len(weights)):
-        error = np.uint8(255 - support[loan] if classes[loan] == k else support[loan])
-        total += np.int64(weights[loan] * np.uint16(error * error))
+        error = np.uint8(max(support[loan], wanted[loan]) - min(support[loan], wanted[loan]))
+        total += np.int64(np.uint32(weights[loan] * np.uint16(error * error)))
     return total

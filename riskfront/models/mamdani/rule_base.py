@@ -1,7 +1,7 @@
-"""A fitted Mamdani rule base: the minimum of a rule's conditions, the maximum of a class's rules."""
+"""A fitted Mamdani rule base: a rule fires by its minimum, and a class by its maximum."""
 
-from functools import cached_property
-from typing import Self
+from collections.abc import Sequence
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, Field, model_validator
@@ -9,7 +9,9 @@ from pydantic import BaseModel, Field, model_validator
 from riskfront.arrays import Floats, Ints
 from riskfront.data.schema import Loans
 from riskfront.models.link import Link
-from riskfront.models.rule_list import FROZEN, Condition, number_text
+from riskfront.models.rule_list import FROZEN, Condition, degrees_of, number_text
+
+Voters = Literal["rules", "classes"]
 
 
 class ClassRule(BaseModel):
@@ -21,15 +23,18 @@ class ClassRule(BaseModel):
     concludes: int = Field(ge=0)
 
 
-def class_supports(rules: tuple[ClassRule, ...], classes: int, loans: Loans) -> Floats:
-    """Give (classes, loans), each from 0 to 1."""
-    supports = np.zeros((classes, len(loans)))
+def infer(
+    rules: Sequence[ClassRule], points: Sequence[float], voters: Voters, loans: Loans
+) -> tuple[Floats, Floats]:
+    """Give each class's support (classes, loans), and the score (loans,)."""
+    supports, scores = np.zeros((len(points), len(loans))), np.zeros(len(loans))
     for rule in rules:
-        firing = rule.conditions[0].degrees(loans)
-        for condition in rule.conditions[1:]:
-            np.minimum(firing, condition.degrees(loans), out=firing)
+        firing = degrees_of(rule.conditions, loans).min(axis=0)
         np.maximum(supports[rule.concludes], firing, out=supports[rule.concludes])
-    return supports
+        scores += points[rule.concludes] * firing
+    if voters == "classes":
+        scores = (np.array(points)[:, None] * supports).sum(axis=0)
+    return supports, scores
 
 
 def q_cplx(rules: tuple[ClassRule, ...], columns: int, sets: int) -> float:
@@ -42,15 +47,17 @@ def q_cplx(rules: tuple[ClassRule, ...], columns: int, sets: int) -> float:
 
 
 class RuleBase(BaseModel):
-    """A loan's score is the sum of each class's support times its `points`.
+    """The strongest class wins; `fallback` is the class of a loan that no rule fires on.
 
-    `fallback` is the class of a loan that no rule fires on. `q_rmse` is from the training loans.
+    The PD comes from a score, to which each of the `voters` adds its class's `points` times its
+    strength. `q_rmse` is from the training loans.
     """
 
     model_config = FROZEN
 
     classes: tuple[str, ...] = Field(min_length=2)
     points: tuple[float, ...]
+    voters: Voters
     rules: tuple[ClassRule, ...] = Field(min_length=1)
     fallback: int = Field(ge=0)
     link: Link
@@ -69,7 +76,7 @@ class RuleBase(BaseModel):
     def size(self) -> int:
         return sum(len(rule.conditions) for rule in self.rules)
 
-    @cached_property
+    @property
     def columns(self) -> frozenset[str]:
         return frozenset(test.column for rule in self.rules for test in rule.conditions)
 
@@ -78,7 +85,7 @@ class RuleBase(BaseModel):
         return self.link.grade_names
 
     def supports(self, loans: Loans) -> Floats:
-        return class_supports(self.rules, len(self.classes), loans)
+        return infer(self.rules, self.points, self.voters, loans)[0]
 
     def winners(self, loans: Loans) -> Ints:
         """Give each loan's strongest class. A tie goes to the worse one."""
@@ -87,7 +94,7 @@ class RuleBase(BaseModel):
         return np.where(supports.any(axis=0), strongest, self.fallback)
 
     def scores(self, loans: Loans) -> Floats:
-        return (np.array(self.points)[:, None] * self.supports(loans)).sum(axis=0)
+        return infer(self.rules, self.points, self.voters, loans)[1]
 
     def log_odds(self, loans: Loans) -> Floats:
         return self.link.log_odds(self.scores(loans))
@@ -106,7 +113,8 @@ class RuleBase(BaseModel):
                 lines.append(f"   {'and' if position else ' if'} {condition.describe()}")
             lines.append("")
         used = sorted({rule.concludes for rule in self.rules}, reverse=True)
-        terms = [f'{number_text(self.points[k])} × support of "{self.classes[k]}"' for k in used]
+        strength = "total firing for" if self.voters == "rules" else "support of"
+        terms = [f'{number_text(self.points[k])} × {strength} "{self.classes[k]}"' for k in used]
         lines += [
             f'If no rule fires, the loan is "{self.classes[self.fallback]}".',
             "",
@@ -124,4 +132,4 @@ HOW_TO_READ = """\
 A condition holds to a degree from 0 to 1. "Rises from a to b" is 0 up to a, 1 from b on, and a
 straight line between; "falls" is the reverse. A missing number gives 0 unless the rule says
 otherwise. A rule fires as far as its weakest condition holds. A class's support is the firing of
-its strongest rule, and the class with the most support wins. The PD comes from the supports:"""
+its strongest rule, and the class with the most support wins. The PD comes from a score:"""
