@@ -19,7 +19,7 @@ from riskfront.models.predictor import Predictor
 from riskfront.models.problem import Fit, Sample
 from riskfront.optimizers.front import non_dominated
 
-AUC_TOLERANCE = 0.002
+AUC_TOLERANCE = 0.003
 """A member whose validation AUC is this close to the best one's is not measurably worse."""
 
 

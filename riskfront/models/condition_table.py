@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from riskfront.arrays import Floats, Ints
+from riskfront.arrays import Floats, Ints, read_only
 
 ALWAYS, NEVER = (-np.inf, -np.inf), (np.inf, np.inf)
 BLOCK = 1024
@@ -47,12 +47,14 @@ class ConditionTable:
     def degrees(self, values: Floats) -> Floats:
         """Give (conditions, loans)."""
         degrees = np.ones((len(self.places), values.shape[1]))
-        _fill(values, self.places, self.numbers, self.by_code, degrees)
+        _fill(read_only(values), self.places, self.numbers, self.by_code, degrees)
         return degrees
 
     def total(self, values: Floats, ends: Ints, weights: Floats, base: float) -> Floats:
         """Add to `base` each weight times the product of the conditions up to its end."""
-        return _total(values, self.places, self.numbers, self.by_code, ends, weights, base)
+        return _total(
+            read_only(values), self.places, self.numbers, self.by_code, ends, weights, base
+        )
 
 
 @njit(cache=True, error_model="numpy")

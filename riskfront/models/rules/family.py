@@ -4,18 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from pydantic import BaseModel
+from scipy.special import expit, logit
 
 from riskfront.arrays import Floats, Ints
-from riskfront.errors import RiskfrontError
+from riskfront.errors import RiskfrontError, validating
+from riskfront.models.expert.parser import parse_rules
 from riskfront.models.logistic import fit_logistic
 from riskfront.models.problem import Family, FamilySpec, Fit, Mapper, Sample
 from riskfront.models.rule_list import RuleList
 from riskfront.models.rules.committee import grow_committee
 from riskfront.models.rules.fitness import Regression, make_regression
-from riskfront.models.rules.genome import MAX_COLUMNS, firings, genome_of, rules_of, unpack
-from riskfront.models.rules.greedy import forward_path, greedy_front, required_signs, single_rules
+from riskfront.models.rules.genome import MAX_COLUMNS, column_table, firings, genome_of, rules_of
+from riskfront.models.rules.greedy import greedy_front, required_signs, single_rules, top_end
 from riskfront.models.rules.grid import Grid, make_grid
+from riskfront.models.rules.seeds import on_grid
 from riskfront.models.rules.variation import RuleSpace
 from riskfront.models.rules.wording import rule_list
 
@@ -23,124 +26,117 @@ EVOLVED_SIZE = 24
 """Larger members are cut from the committee instead."""
 TOP_SIZE = 1024
 MAX_FITTED = 50_000
-"""The committee's log-odds have no noise to average out, so this many loans pin a rule list."""
+"""The committee's PDs have no noise to average out, so this many loans pin a rule list down."""
 MAX_LISTED = 1_500
 HINTS = 500
 RIDGE = 0.3
-LABELS = 0.0
-FLOOR = 0.0
-SLACK = 0.0002
-"""The top end stops growing within this loss of the closest imitation."""
+REACH = 0.5
+
+
+class Options(BaseModel, extra="forbid"):
+    """`rules` is the text of an expert's rules, which seed the search."""
+
+    rules: str | None = None
 
 
 @dataclass(frozen=True)
 class RulesProblem:
-    """`fitted` are the loans that weights are fitted on, and `pds` their targets.
+    """`pds` and `weights` belong to the regression's loans, and `grid` and `folds` to all loans.
 
-    Row k of `pds` comes from the part of the committee that never saw fold k, and the last row
-    from all of it.
+    Row k of `pds` comes from the member of the committee that never saw fold k, and the last row
+    from the whole committee.
     """
 
     space: RuleSpace
     starts: Ints
     direct: Sequence[Ints]
     regression: Regression
-    grid: Grid
-    folds: Ints
-    fitted: Ints
     pds: Floats
     weights: Floats
+    grid: Grid
+    folds: Ints
 
     def evaluate(self, genomes: Ints) -> Floats:
         return self.regression.evaluate(genomes)
 
     def decode(self, genome: Ints) -> Fit:
         rules = rules_of(genome)
+        fired = firings(self.regression.values, self.grid.knots, rules)[:, : len(self.weights)]
         signs = required_signs(rules, self.regression.directions)
-        rules, signs = rules[signs != 2], signs[signs != 2]
-        fired = firings(self.regression.values, self.grid.knots, rules)[:, : len(self.fitted)]
         while True:
             coefficients = fit_logistic(fired, self.pds[-1], self.weights, RIDGE)
-            allowed = signs * coefficients[1:] >= 0
-            if allowed.all():
+            monotone = (signs != 2) & (signs * coefficients[1:] >= 0)
+            if monotone.all():
                 break
-            rules, signs, fired = rules[allowed], signs[allowed], fired[allowed]
+            rules, signs, fired = rules[monotone], signs[monotone], fired[monotone]
         order = np.argsort(-np.abs(coefficients[1:]) * fired.std(axis=1), kind="stable")
         predictor = rule_list(self.grid.scales, rules[order], coefficients[np.r_[0, order + 1]])
         return Fit(predictor, self._validate(rules, fired, coefficients))
 
     def _validate(self, rules: Ints, fired: Floats, start: Floats) -> Floats:
-        """Score each fold with weights that imitate the members which never saw it."""
-        validation = np.empty(len(self.folds))
-        for fold, pds in enumerate(self.pds[:-1]):
-            own = fit_logistic(fired, pds, self.weights, RIDGE, start)
-            rows = np.flatnonzero(self.folds == fold)
-            for part in np.array_split(rows, 1 + len(rows) * len(rules) // 2**23):
-                grid = self.grid.take(part)
-                validation[part] = own[0] + own[1:] @ firings(grid.values, grid.knots, rules)
+        """Score each fold with weights that imitate the member which never saw it."""
+        own = np.array(
+            [fit_logistic(fired, pds, self.weights, RIDGE, start) for pds in self.pds[:-1]]
+        )
+        validation = own[self.folds, 0]
+        length = 2**22 // (len(rules) + 1)
+        for first in range(0, len(validation), length):
+            part = slice(first, first + length)
+            sums = own[:, 1:] @ firings(self.grid.take(part).values, self.grid.knots, rules)
+            validation[part] += np.take_along_axis(sums, self.folds[None, part], axis=0)[0]
         return validation
 
 
 def build(sample: Sample, spec: FamilySpec, run: Mapper) -> RulesProblem:
+    with validating("--option"):
+        options = Options.model_validate(spec.options)
     grid = make_grid(sample.loans)
     if not 0 < len(grid.scales) <= MAX_COLUMNS:
         raise RiskfrontError(
             f"rules need 1 to {MAX_COLUMNS:,} input columns that vary, not {len(grid.scales):,}"
         )
-    columns = _column_table(grid)
-    committee = grow_committee(grid, columns, sample, spec.seed, run)
+    seeds = on_grid(parse_rules(options.rules, sample.loans) if options.rules else (), grid)
+    committee = grow_committee(grid, sample, spec.seed, run)
+
     fitted = np.sort(np.random.default_rng(spec.seed).permutation(len(sample.loans))[:MAX_FITTED])
-    log_odds, weights = committee.log_odds[fitted], sample.weights[fitted]
-    pds = expit(np.vstack([committee.fold_log_odds[:, fitted], log_odds]))
-    # Near the committee, the log-loss against its PDs is a square weighted by PD × (1 - PD).
-    curvatures = pds[-1] * (1 - pds[-1])
-    curvatures = curvatures + FLOOR * curvatures.mean()
-    targets = log_odds + LABELS * (sample.defaults[fitted] - pds[-1]) / curvatures
-    pds[-1] += LABELS * (sample.defaults[fitted] - pds[-1])
-    thinned = grid.take(fitted)
-    regression = make_regression(
-        thinned, targets, weights * curvatures, _directions(grid, spec), RIDGE
+    thinned, weights = grid.take(fitted), sample.weights[fitted]
+    log_odds = committee.fold_log_odds[:, fitted]
+    log_odds = np.vstack([log_odds, log_odds.mean(axis=0)])
+    regression = _imitation(thinned, log_odds[-1], weights, spec)
+
+    max_size = min(spec.max_size or TOP_SIZE, TOP_SIZE)
+    width = min(max_size, EVOLVED_SIZE)
+    singles = single_rules(thinned, log_odds[-1], committee.rules, MAX_LISTED)
+    greedy = list(greedy_front(regression, singles, width))
+    expert = [seeds[:count] for count in range(1, min(len(seeds), width) + 1)]
+    hints = np.vstack([committee.rules[:HINTS], greedy[-1], seeds])
+    listed = np.unique(np.vstack([committee.rules[:MAX_LISTED], greedy[-1]]), axis=0)
+    return RulesProblem(
+        space=RuleSpace(width, column_table(grid), hints),
+        starts=np.array([genome_of(rules, width)[:width] for rules in greedy + expert]),
+        direct=[genome_of(rules) for rules in top_end(regression, listed, width, max_size)],
+        regression=regression,
+        pds=expit(log_odds),
+        weights=weights,
+        grid=grid,
+        folds=sample.folds,
     )
-    width = min(spec.max_size or EVOLVED_SIZE, EVOLVED_SIZE)
-    singles = single_rules(thinned, log_odds, _by_use(committee.rules, len(columns)), MAX_LISTED)
-    starts = np.array(
-        [genome_of(rules, width) for rules in greedy_front(regression, singles, width)]
-    )
-    hints = np.vstack([committee.rules[:HINTS], rules_of(starts[-1])])
-    listed = np.unique(np.vstack([committee.rules[:MAX_LISTED], hints]), axis=0)
-    direct = _top_end(regression, listed, min(spec.max_size or TOP_SIZE, TOP_SIZE))
-    space = RuleSpace(width, columns, hints)
-    return RulesProblem(space, starts, direct, regression, grid, sample.folds, fitted, pds, weights)
 
 
-def _column_table(grid: Grid) -> Ints:
-    occupied = [np.sum(1 << np.flatnonzero(scale.shares)) for scale in grid.scales]
-    return np.column_stack([grid.counts, occupied * grid.categories, grid.gaps])
+def _imitation(grid: Grid, log_odds: Floats, weights: Floats, spec: FamilySpec) -> Regression:
+    """Turn the log-loss against the committee's PDs into a weighted sum of squares.
 
-
-def _directions(grid: Grid, spec: FamilySpec) -> Ints:
+    That is one Newton step's view of the loss. It is taken part of the way from the book's average
+    to the committee, which is about where a small model lies.
+    """
+    pds = expit(log_odds)
+    average = logit(np.average(pds, weights=weights))
+    near = average + REACH * (log_odds - average)
+    curvatures = np.maximum(expit(near) * expit(-near), 1e-6)
+    targets = near + (pds - expit(near)) / curvatures
     names = [scale.column.name for scale in grid.scales]
-    return np.isin(names, spec.increasing).astype(np.int64) - np.isin(names, spec.decreasing)
-
-
-def _by_use(rules: Ints, count: int) -> Ints:
-    """Order the columns by their first place in a list of rules."""
-    columns = [unpack(code)[1] for code in rules[:MAX_LISTED].ravel().tolist() if code]
-    return np.array(list(dict.fromkeys([*columns, *range(count)])))
-
-
-def _top_end(regression: Regression, rules: Ints, max_size: int) -> list[Ints]:
-    """Cut ever longer lists from the committee's rules, each about twice the last."""
-    if max_size <= EVOLVED_SIZE:
-        return []
-    path, savings = forward_path(regression, rules, max_size)
-    useful = np.count_nonzero(np.cumsum(savings[::-1]) > SLACK)
-    sizes = np.cumsum(np.count_nonzero(path[:useful], axis=1))
-    limits = 2 ** np.arange(5, 11)
-    counts = np.unique(np.searchsorted(sizes, limits, side="right"))
-    return [
-        genome_of(path[:count]) for count in counts if count and sizes[count - 1] > EVOLVED_SIZE
-    ]
+    directions = np.array([(name in spec.increasing) - (name in spec.decreasing) for name in names])
+    return make_regression(grid, targets, weights * curvatures, directions, RIDGE)
 
 
 FAMILY = Family(

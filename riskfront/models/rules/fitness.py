@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from riskfront.arrays import Floats, Ints
+from riskfront.arrays import Floats, Ints, read_only
 from riskfront.models.rules.genome import MAX_CONDITIONS, fire, required_sign, split_rules
 from riskfront.models.rules.grid import Grid
 
@@ -79,10 +79,10 @@ def make_regression(
     target_unit = max(np.abs(scaled).max(), 1e-9) / FULL
     padding = ((0, 0), (0, -len(targets) % LANES))
     return Regression(
-        values=np.pad(grid.values, padding),
+        values=read_only(np.pad(grid.values, padding)),
         knots=grid.knots,
-        fixed=np.pad(np.rint([roots, scaled / target_unit]).astype(np.int16), padding),
-        directions=directions,
+        fixed=read_only(np.pad(np.rint([roots, scaled / target_unit]).astype(np.int16), padding)),
+        directions=read_only(directions.astype(np.int64)),
         ridge=ridge / root_unit**2,
         unit=(root_unit * target_unit) ** 2 / (2 * len(targets)),
     )
@@ -159,7 +159,7 @@ def _distinct_pairs(terms: Ints) -> tuple[Ints, Ints]:
     return pairs[:known], cells
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _sum_products(values: Floats, knots: Floats, fixed: Ints, rules: Ints, pairs: Ints) -> Ints:
     sums = np.zeros(len(pairs), dtype=np.int64)
     fired = np.empty((len(rules), BLOCK), dtype=np.int16)

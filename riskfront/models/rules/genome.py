@@ -13,12 +13,14 @@ so after an edit here, delete this folder's `__pycache__`.
 import numpy as np
 from numba import njit
 
-from riskfront.arrays import Floats, Ints
+from riskfront.arrays import Floats, Ints, read_only
+from riskfront.models.rules.grid import Grid
 
 RAMP, SET, MISSING = 1, 2, 3
 JOINED = 1 << 62
 MAX_CONDITIONS = 3
 MAX_COLUMNS = 1 << 14
+COUNT, OCCUPIED, GAPS = 0, 1, 2
 ZERO, ONE = np.float32(0), np.float32(1)
 
 
@@ -41,6 +43,27 @@ def pack_knots(rise_start: int, rise_end: int, fall_start: int, fall_end: int) -
 @njit(cache=True)
 def unpack_knots(shape: int) -> tuple[int, int, int, int]:
     return shape >> 15 & 31, shape >> 10 & 31, shape >> 5 & 31, shape & 31
+
+
+def column_table(grid: Grid) -> Ints:
+    """Give each column's COUNT of knots or groups, its OCCUPIED groups as bits, and its GAPS flag."""
+    rows = [
+        (len(one.shares), np.sum(1 << np.flatnonzero(one.shares)) * one.is_category, one.gaps)
+        for one in grid.scales
+    ]
+    return read_only(np.array(rows, dtype=np.int64))
+
+
+@njit(cache=True)
+def flipped(condition: int, columns: Ints) -> int:
+    """Give the opposite of a set or a ramp. A trapezoid has none, and stays."""
+    kind, column, shape = unpack(condition)
+    if kind == SET:
+        return condition ^ columns[column, OCCUPIED]
+    rise_start, rise_end, fall_start, fall_end = unpack_knots(shape)
+    if rise_end and fall_end:
+        return condition
+    return pack(kind, column, pack_knots(fall_start, fall_end, rise_start, rise_end))
 
 
 @njit(cache=True)
@@ -117,7 +140,7 @@ def fire(values: Floats, knots: Floats, condition: int, first: int, strengths: F
                     strengths[loan] *= degree if degree < ONE else ONE
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def firings(values: Floats, knots: Floats, rules: Ints) -> Floats:
     """Give float32 (rules, loans): the product of each rule's degrees."""
     strengths = np.ones((len(rules), values.shape[1]), dtype=np.float32)

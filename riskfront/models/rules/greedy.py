@@ -15,21 +15,25 @@ from riskfront.models.rules.genome import (
     pack,
     pack_knots,
     required_sign,
+    unpack,
 )
 from riskfront.models.rules.grid import Grid
 
 COARSE_KNOTS = 9
 NEGLIGIBLE = 1e-7
+SLACK = 0.0002
+"""The top end stops growing within this loss of the closest imitation."""
 
 
-def single_rules(grid: Grid, log_odds: Floats, columns: Ints, most: int) -> Ints:
-    """List one-condition rules on these columns, up to the column at which there are `most`.
+def single_rules(grid: Grid, log_odds: Floats, guide: Ints, most: int) -> Ints:
+    """List about `most` one-condition rules, taking the columns as the rules of `guide` do.
 
     They are a ramp between any two coarse knots, each cut of the categories when ordered by risk,
     and "is missing".
     """
+    used = [unpack(code)[1] for code in guide[:most].ravel().tolist() if code]
     conditions: list[int] = []
-    for column in columns.tolist():
+    for column in dict.fromkeys([*used, *range(len(grid.scales))]):
         scale = grid.scales[column]
         if scale.is_category:
             groups = np.flatnonzero(scale.shares)
@@ -89,7 +93,19 @@ def _gains(unexplained: Floats, spreads: Floats, signs: Ints) -> Floats:
     return np.where(allowed, unexplained**2 / np.maximum(spreads, 1e-300), 0)
 
 
-def forward_path(regression: Regression, rules: Ints, max_size: int) -> tuple[Ints, Floats]:
+def top_end(regression: Regression, rules: Ints, above: int, max_size: int) -> list[Ints]:
+    """Cut lists larger than `above` from the rules, each about twice the size of the last."""
+    if max_size <= above:
+        return []
+    path, savings = _forward_path(regression, rules, max_size)
+    useful = np.count_nonzero(np.cumsum(savings[::-1]) > SLACK)
+    sizes = np.cumsum(np.count_nonzero(path[:useful], axis=1))
+    limits = 2 ** np.arange(above.bit_length(), max_size.bit_length() + 1)
+    counts = np.unique(np.searchsorted(sizes, limits, side="right"))
+    return [path[:count] for count in counts if count and sizes[count - 1] > above]
+
+
+def _forward_path(regression: Regression, rules: Ints, max_size: int) -> tuple[Ints, Floats]:
     """Order rules by the loss that each saves per condition, and give those savings."""
     gram, unexplained = regression.gram(rules)
     signs = required_signs(rules, regression.directions)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from riskfront.arrays import Array, Floats, Ints, Mask
+from riskfront.arrays import Array, Floats, Ints, Mask, read_only
 from riskfront.data.schema import Column, Loans
 from riskfront.models.rule_list import Missing, OneOf, Ramp
 
@@ -94,21 +94,8 @@ class Grid:
     values: Floats
     knots: Floats
 
-    @property
-    def counts(self) -> Ints:
-        """The number of knots or groups of each column."""
-        return np.array([len(scale.shares) for scale in self.scales], dtype=np.int64)
-
-    @property
-    def categories(self) -> Mask:
-        return np.array([scale.is_category for scale in self.scales], dtype=bool)
-
-    @property
-    def gaps(self) -> Mask:
-        return np.array([scale.gaps for scale in self.scales], dtype=bool)
-
     def take(self, rows: Array | slice) -> "Grid":
-        return replace(self, values=np.ascontiguousarray(self.values[:, rows]))
+        return replace(self, values=read_only(np.ascontiguousarray(self.values[:, rows])))
 
     def bins(self) -> Ints:
         """Give uint8 (loans, columns): a group, the count of knots up to a number, or `GAP_BIN`."""
@@ -139,7 +126,7 @@ def make_grid(loans: Loans) -> Grid:
             knots[position, : len(scale.knots)] = _rescaled(np.array(scale.knots), scale)
         if np.count_nonzero(scale.shares) > 1 or len(scale.knots) > 1 or scale.gaps:
             scales.append(scale)
-    return Grid(tuple(scales), values[: len(scales)], knots[: len(scales)])
+    return Grid(tuple(scales), read_only(values[: len(scales)]), read_only(knots[: len(scales)]))
 
 
 def _grouped(column: Column, codes: Floats) -> tuple[Scale, Ints]:

@@ -6,13 +6,17 @@ import numpy as np
 from numba import njit
 from numpy.random import Generator
 
-from riskfront.arrays import Ints
+from riskfront.arrays import Ints, read_only
 from riskfront.models.rules.genome import (
+    COUNT,
+    GAPS,
     JOINED,
     MAX_CONDITIONS,
     MISSING,
+    OCCUPIED,
     RAMP,
     SET,
+    flipped,
     pack,
     pack_knots,
     split_rules,
@@ -22,15 +26,13 @@ from riskfront.models.rules.genome import (
 
 CROSSOVER = 0.25
 SECOND_MUTATION = 0.3
-COUNT, GROUPS, GAPS = 0, 1, 2
 
 
 @dataclass(frozen=True)
 class RuleSpace:
     """Genomes of up to `width` conditions.
 
-    `columns` is (columns, 3): the number of knots or groups, a category's occupied groups as bits
-    (0 for a number), and whether a number has gaps. `hints` are promising rules to borrow from.
+    `columns` is the grid's column table, and `hints` are promising rules to borrow from.
     """
 
     width: int
@@ -38,16 +40,16 @@ class RuleSpace:
     hints: Ints
 
     def sample(self, count: int, rng: Generator) -> Ints:
-        genomes = np.zeros((count, self.width), dtype=np.int64)
         lengths = rng.integers(1, self.width + 1, (count, 1))
-        picks = rng.choice(self.hints[:, 0], genomes.shape)
-        return self.mutate(np.where(np.arange(self.width) < lengths, picks, genomes), rng)
+        picks = rng.choice(self.hints[:, 0], (count, self.width))
+        return self.mutate(np.where(np.arange(self.width) < lengths, picks, 0), rng)
 
-    def vary(self, mothers: Ints, fathers: Ints, rng: Generator) -> Ints:
-        return _breed(mothers, fathers, self.columns, self.hints, CROSSOVER, rng.integers(2**32))
+    def vary(self, mothers: Ints, fathers: Ints, rng: Generator, rate: float = CROSSOVER) -> Ints:
+        hints = read_only(self.hints)
+        return _breed(mothers, fathers, self.columns, hints, rate, rng.integers(2**32))
 
     def mutate(self, genomes: Ints, rng: Generator) -> Ints:
-        return _breed(genomes, genomes, self.columns, self.hints, 0.0, rng.integers(2**32))
+        return self.vary(genomes, genomes, rng, rate=0.0)
 
 
 @njit(cache=True)
@@ -107,13 +109,13 @@ def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
     else:
         origin = np.random.random()
         if origin < 0.35:
-            condition = _flipped(rules[_below(count), 0], columns)
+            condition = flipped(rules[_below(count), 0], columns)
         elif origin < 0.7:
             condition = hints[_below(len(hints)), 0]
         else:
             condition = _random_condition(columns)
         if np.random.random() < 0.5:
-            condition = _flipped(condition, columns)
+            condition = flipped(condition, columns)
         if move < 0.80:
             rules[rule, slot] = condition
         elif move < 0.92:
@@ -129,10 +131,10 @@ def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
 def _random_condition(columns: Ints) -> int:
     column = _below(len(columns))
     count = columns[column, COUNT]
-    if columns[column, GROUPS]:
+    if columns[column, OCCUPIED]:
         shape = 0
         while not shape:
-            shape = 1 << _below(count) & columns[column, GROUPS]
+            shape = 1 << _below(count) & columns[column, OCCUPIED]
         return pack(np.int64(SET), column, shape)
     if count < 2 or (columns[column, GAPS] and np.random.random() < 0.2):
         return pack(np.int64(MISSING), column, np.int64(0))
@@ -142,22 +144,10 @@ def _random_condition(columns: Ints) -> int:
 
 
 @njit(cache=True)
-def _flipped(condition: int, columns: Ints) -> int:
-    """Give the opposite of a set or a ramp. A trapezoid has none, and stays."""
-    kind, column, shape = unpack(condition)
-    if kind == SET:
-        return condition ^ columns[column, GROUPS]
-    rise_start, rise_end, fall_start, fall_end = unpack_knots(shape)
-    if rise_end and fall_end:
-        return condition
-    return pack(kind, column, pack_knots(fall_start, fall_end, rise_start, rise_end))
-
-
-@njit(cache=True)
 def _reshaped(condition: int, columns: Ints) -> int:
     """Move a knot or a whole edge, add or drop an edge, or move one group in or out of a set."""
     kind, column, shape = unpack(condition)
-    count, occupied = columns[column, COUNT], columns[column, GROUPS]
+    count, occupied = columns[column, COUNT], columns[column, OCCUPIED]
     if kind == MISSING:
         return _random_condition(columns)
     for _ in range(4):
@@ -186,7 +176,7 @@ def _reshaped(condition: int, columns: Ints) -> int:
             fall_start, fall_end = start, end
         if rise_end <= fall_start if fall_end else rise_end > 0:
             return pack(kind, column, pack_knots(rise_start, rise_end, fall_start, fall_end))
-    return _flipped(condition, columns)
+    return flipped(condition, columns)
 
 
 @njit(cache=True)
