@@ -1,4 +1,4 @@
-# A Ray cluster and its Redis on one Docker host. docs/cluster.md has the steps.
+# A Ray cluster with its Redis and the web service, on one Docker host. docs/cluster.md has the steps.
 #   docker compose -f deploy/compose.yaml up --detach --scale worker=3
 name: riskfront
 
@@ -67,6 +67,16 @@ services:
       replicas: 2
     depends_on:
       head: { condition: service_healthy }
+
+  web:
+    <<: *riskfront
+    command: riskfront serve --host 0.0.0.0 --port 8000 --address http://head:8265
+    environment:
+      <<: [*token, *store]
+      RISKFRONT_TOKEN: ${RISKFRONT_TOKEN:?set it in deploy/.env, see docs/cluster.md}
+    depends_on:
+      redis: { condition: service_healthy }
+    ports: ["127.0.0.1:8000:8000"]
 
 volumes:
   store:

@@ -27,7 +27,7 @@ from tests.nodes import GCS, Cluster, kill_9, output_of
 from tests.servers import wait_until
 
 VICTIMS = ("actor", "node", "coordinator", "redis")
-SETTINGS = {"population": 96, "islands": 6, "generations": 800, "max_size": 6}
+SETTINGS = {"population": 96, "islands": 6, "generations": 1200, "max_size": 6}
 SEARCH_SEEDS = 3
 LATEST_KILL_SECONDS = 0.5
 
@@ -56,15 +56,22 @@ def stored(store, name):
     return run.state, run.evaluations, front, get_models(store, name, front)
 
 
-def disturbed_run(cluster, book, seed):
-    """Run one seed and check it. Give the victim, and whether it died before the run's end."""
-    rng, name, victim = random.Random(seed), f"chaos-{seed}", VICTIMS[seed % len(VICTIMS)]
+def run_seed(cluster, book, seed):
+    """Check one seed, and give its victim. A kill after the run's end doesn't count."""
+    victim = VICTIMS[seed % len(VICTIMS)]
+    attempts = (disturbed_run(cluster, book, seed, victim, attempt) for attempt in range(4))
+    assert any(attempts), f"seed {seed} always finished before the kill"
+    return victim
+
+
+def disturbed_run(cluster, book, seed, victim, attempt):
+    rng, name = random.Random(seed), f"chaos-{seed}-{attempt}"
     expected = in_process(book, seed=seed % SEARCH_SEEDS)
     flags = flags_of(seed=seed % SEARCH_SEEDS, name=name, address=GCS)
-    with publishing(cluster.store, f"model-{seed}"):
+    with publishing(cluster.store, f"model-{name}"):
         driver = cluster.head.start("riskfront", "search", book, *flags)
         wait_until(lambda: cluster.store.kind_of(name) or driver.poll() is not None)
-        time.sleep(rng.uniform(0, LATEST_KILL_SECONDS))
+        time.sleep(rng.uniform(0, LATEST_KILL_SECONDS) / 4**attempt)
         strike(cluster, victim, rng)
         in_time = get_run(cluster.store, name).state != "finished"
         if victim == "coordinator":
@@ -75,7 +82,7 @@ def disturbed_run(cluster, book, seed):
     assert stored(cluster.store, name) == expected, f"seed {seed} ended with another front"
     if victim == "node":
         cluster.add_nodes()
-    return victim, in_time
+    return in_time
 
 
 def strike(cluster, victim, rng):
@@ -134,11 +141,10 @@ def main(first=0, end=100):
     with Cluster() as cluster:
         book = write_book(cluster.folder)
         for seed in range(first, end):
-            victim, in_time = disturbed_run(cluster, book, seed)
-            struck[victim] += in_time
-            late = "" if in_time else " (too late to matter)"
-            print(f"seed {seed}: killed {victim}{late}; same front, versions whole", flush=True)
-    print(f"{end - first} runs passed. Killed before the run's end: {dict(struck)}")
+            victim = run_seed(cluster, book, seed)
+            struck[victim] += 1
+            print(f"seed {seed}: killed {victim}; same front, versions whole", flush=True)
+    print(f"{struck.total()} runs passed: {dict(struck)}")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ network and process namespaces, so that killing its first process ends all of it
 
 import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -22,6 +23,7 @@ from tests.servers import RedisServer, wait_until
 NET = "10.77.0"
 LAPTOP, HEAD = f"{NET}.1", f"{NET}.2"
 JOBS, GCS = f"http://{HEAD}:8265", f"{HEAD}:6380"
+FOREIGN = re.compile(r"^RAY_|^RISKFRONT_|_proxy$", re.IGNORECASE)
 IS_ROOT = os.geteuid() == 0
 
 
@@ -30,7 +32,7 @@ class Machine:
 
     def __init__(self, address, environment, command):
         self.address = address
-        kept = {name: os.environ[name] for name in os.environ.keys() & {"NUMBA_CACHE_DIR"}}
+        kept = {name: value for name, value in os.environ.items() if not FOREIGN.search(name)}
         path = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin"
         self.environment = kept | {"PATH": path} | environment
         self.process = subprocess.Popen(
@@ -43,7 +45,7 @@ class Machine:
         forked = _pgrep("--parent", self.process.pid)
         self.pid = forked[0] if forked else self.process.pid
         self.enter = ["nsenter", f"--target={self.pid}", "--net"]
-        self.enter += ["--pid", "--mount"] if forked else []
+        self.enter += ["--pid", "--mount", "--uts"] if forked else []
         self.enter += [] if IS_ROOT else ["--user", "--preserve-credentials"]
 
     def start(self, *command, **settings):
@@ -120,12 +122,13 @@ class Cluster:
         self.redis.move_to(self.laptop.enter, LAPTOP, self.folder / "redis.sock")
         self.store = open_store(self.redis.start().url)
         options = ["--head", "--port=6380", f"--dashboard-host={HEAD}"]
-        output_of(self._start_ray(self._plug_in(), *options, f"--temp-dir={self.folder}/ray"))
+        output_of(self._start_ray(self._plug_in(), *options))
         self.add_nodes(2)
 
     def _plug_in(self):
         number = next(self._numbers)
         unshare = [*self.laptop.enter, "unshare", "--net", "--pid", "--fork", "--mount-proc"]
+        unshare += ["--uts"]
         node = Machine(f"{NET}.{number}", self._environment, unshare)
         self.nodes.append(node)
         _ip(
@@ -134,11 +137,13 @@ class Cluster:
             f"link set port{number} master wire up",
         )
         _ip(node, *_addressed(node.address))
+        node.run("hostname", node.address)  # with no route out, Ray finds its address by name
         return node
 
     def _start_ray(self, node, *options):
+        own = [f"--node-ip-address={node.address}", f"--temp-dir={self.folder}/{node.address}"]
         size = ["--num-cpus=1", "--object-store-memory=200000000"]
-        return node.start("ray", "start", f"--node-ip-address={node.address}", *size, *options)
+        return node.start("ray", "start", *own, *size, *options)
 
     def wait_for(self, name, condition):
         """Give the run's record once it meets a condition, which it must do before it ends."""

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - redis.yaml
   - ray.yaml
+  - web.yaml
 images:
   - name: riskfront
     newName: riskfront # where you pushed the image

@@ -33,7 +33,8 @@ class Run(BaseModel, frozen=True):
 
     An `interrupted` run lost its coordinator. `limit` is the most generations that it will run.
     `source` is where the book was, or None for a DataFrame. `nodes` counts the pieces of work
-    that each Ray node did. `job` is the id of the Ray job that `submit` made.
+    that each Ray node did. `job` is the id of the Ray job that `submit` made. `made_by` is the
+    command that made the run, with those arguments that are neither the book nor in the spec.
     """
 
     run: str
@@ -50,6 +51,7 @@ class Run(BaseModel, frozen=True):
     workers: int = 0
     nodes: dict[str, int] = {}
     job: str | None = None
+    made_by: tuple[str, ...] = ("search",)
     error: str | None = None
     notes: tuple[str, ...] = ()
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))

@@ -96,7 +96,7 @@ def test_a_job_that_cannot_run_is_named_and_leaves_no_run(cluster, book):
 
 @pytest.mark.parametrize("seed", range(len(chaos.VICTIMS)), ids=chaos.VICTIMS)
 def test_a_kill_changes_no_front_and_loses_no_version(cluster, book, seed):
-    chaos.disturbed_run(cluster, book, seed)
+    assert chaos.run_seed(cluster, book, seed) == chaos.VICTIMS[seed]
 
 
 def test_two_processes_that_publish_one_name_at_once_leave_one_whole_version(cluster, book):
