@@ -6,7 +6,10 @@ from numba import njit
 from riskfront.arrays import Floats
 
 BINS = 32
-STEPS = 6
+MAX_STEPS = 12
+MAX_REACH = 4.0
+TOLERANCE = 0.01
+"""Newton's method squares the error, so little is left after a step that saves this share."""
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -39,27 +42,31 @@ def _fitted_loss(cells: Floats) -> float:
     total = bads = 1e-12
     for cell in range(BINS):
         total, bads = total + cells[cell, 0], bads + cells[cell, 1]
+        cells[cell, 2] /= max(cells[cell, 0], 1e-300)
     rate = min(max(bads / total, 1e-9), 1 - 1e-9)
-    intercept, slope, best = np.log(rate / (1 - rate)), 0.0, np.inf
-    for _ in range(STEPS):
-        loss = g0 = g1 = h01 = 0.0
-        h00 = h11 = 1e-6 * total
+    intercept, slope = np.log(rate / (1 - rate)), 0.0
+    for _ in range(MAX_STEPS):
+        g0 = g1 = h01 = 0.0
+        h00 = h11 = 1e-9 * total
         for cell in range(BINS):
-            if cells[cell, 0] > 0:
-                loans, x = cells[cell, 0], cells[cell, 2] / cells[cell, 0]
-                log_odds = min(intercept + slope * x, 30.0)
-                odds = np.exp(log_odds)
-                pd = odds / (1 + odds)
-                loss += loans * np.log(1 + odds) - cells[cell, 1] * log_odds
+            loans, x = cells[cell, 0], cells[cell, 2]
+            if loans > 0:
+                pd = 1 / (1 + np.exp(-intercept - slope * x)) if slope else rate
                 error, curve = cells[cell, 1] - loans * pd, loans * pd * (1 - pd)
                 g0, g1 = g0 + error, g1 + error * x
                 h00, h01, h11 = h00 + curve, h01 + curve * x, h11 + curve * x * x
-        best = min(best, loss / total)
         determinant = h00 * h11 - h01 * h01
         rise, turn = (h11 * g0 - h01 * g1) / determinant, (h00 * g1 - h01 * g0) / determinant
         # With rare defaults a full step can overshoot far.
-        damping = min(1.0, 6 / max(abs(rise), abs(rise + turn), 1e-9))
-        intercept, slope = intercept + damping * rise, slope + damping * turn
-        if slope < 0:
+        damping = min(1.0, MAX_REACH / max(abs(rise), abs(rise + turn), 1e-9))
+        if not slope + damping * turn > 0:
             break
-    return best
+        intercept, slope = intercept + damping * rise, slope + damping * turn
+        if rise * g0 + turn * g1 < TOLERANCE * bads * (1 - rate):
+            break
+    loss = 0.0
+    for cell in range(BINS):
+        if cells[cell, 0] > 0:
+            log_odds = intercept + slope * cells[cell, 2]
+            loss += cells[cell, 0] * np.log(1 + np.exp(log_odds)) - cells[cell, 1] * log_odds
+    return loss / total

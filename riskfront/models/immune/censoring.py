@@ -11,7 +11,7 @@ MIN_RADIUS = 1e-5
 
 
 class Tolerance(NamedTuple):
-    """`radius` is fixed, or 0 for one that grows until it is `margin` from the nearest good loan."""
+    """`radius` is fixed, or 0 for one that grows to within `margin` of the nearest good loan."""
 
     radius: float
     margin: float

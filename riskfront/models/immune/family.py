@@ -1,7 +1,7 @@
 """The `immune` family: random detectors that match no good loan, perhaps matured by cloning."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
@@ -22,12 +22,14 @@ from riskfront.models.problem import Family, FamilySpec, Fit, Mapper, Sample
 from riskfront.models.rule_list import FROZEN
 from riskfront.models.scaling import Ranges, Scaling, correlations, fit_scaling
 from riskfront.models.thinning import subsample, thinned
+from riskfront.optimizers.front import non_dominated
 
 SEARCHED_LOANS = 8_000
 MAX_INPUTS = 32
 """Guided detectors read only the inputs that go most with default."""
 SLOTS = 4
-POOL = 200
+POOL = 128
+SHORTLIST = 32
 MIN_SAVING = 0.003
 """The share of the loss that a further guided detector must save."""
 TRIES_PER_DETECTOR = 20
@@ -141,7 +143,7 @@ def build(sample: Sample, spec: FamilySpec, run: Mapper) -> ImmuneProblem:
     )
     rng = np.random.default_rng(spec.seed)
     if options.guided:
-        sets = list(_guided_sets(problem, rng))
+        sets = _guided_sets(problem, rng)
     else:
         sets = _blind_sets(problem, options.detectors or 256, spec.max_size, rng)
     if not sets:
@@ -174,20 +176,22 @@ def _survivors(problem: ImmuneProblem, width: int, rng: Generator) -> tuple[Ints
     return pool[sizes > 0], scores[sizes > 0]
 
 
-def _guided_sets(problem: ImmuneProblem, rng: Generator) -> Iterator[Ints]:
+def _guided_sets(problem: ImmuneProblem, rng: Generator) -> list[Ints]:
     """For each width, add whichever survivor lowers the training loss most, while any does."""
-    space = problem.space
+    space, sets, objectives = problem.space, [], []
     for width in size_ladder(1, min(len(problem.scaling), space.max_size)):
         pool, scores = _survivors(problem, width, rng)
-        chosen: list[int] = []
-        loss = np.inf
-        while len(chosen) < min(space.slots, space.max_size // width, len(pool)):
+        chosen, loss = pool[:0], np.inf
+        while len(chosen) < min(space.slots, space.max_size // width) and len(pool):
             losses = calibrated_losses(scores, problem.defaults, problem.weights)
-            if losses.min() >= loss * (1 - MIN_SAVING):
+            best, *others = np.argsort(losses, kind="stable")[:SHORTLIST]
+            if losses[best] >= loss * (1 - MIN_SAVING):
                 break
-            chosen.append(int(losses.argmin()))
-            loss, scores = losses.min(), np.maximum(scores, scores[chosen[-1]])
-            yield pool[chosen]
+            chosen, loss = np.vstack([chosen, pool[best]]), losses[best]
+            pool, scores = pool[others], np.maximum(scores[others], scores[best])
+            sets.append(chosen)
+            objectives.append((loss, width * len(chosen)))
+    return [sets[at] for at in non_dominated(np.reshape(objectives, (-1, 2)))]
 
 
 def _blind_sets(

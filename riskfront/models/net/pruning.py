@@ -13,8 +13,8 @@ from riskfront.models.net.backprop import BATCH, descend, forward
 from riskfront.models.rule_list import FROZEN
 from riskfront.models.scaling import Ranges
 
-MIN_STEPS, MAX_STEPS = 800, 30_000
-DEFAULT_EPOCHS = 60
+MIN_STEPS, MAX_STEPS = 250, 30_000
+DEFAULT_EPOCHS = 30
 MAX_WEIGHT = 1e6
 RETRAINING = 0.25
 """The steps after each pruning, as a share of the first training's."""
@@ -29,7 +29,7 @@ class Options(BaseModel):
     ranges: Ranges = "thirds"
     prune: bool = True
     epochs: int | None = Field(default=None, ge=1, le=100_000)
-    learning_rate: float = Field(default=0.2, gt=0, le=2)
+    learning_rate: float = Field(default=0.3, gt=0, le=2)
     momentum: float = Field(default=0.9, ge=0, le=0.99)
     penalty: float | None = Field(default=None, ge=0, le=100)
 
