@@ -1,5 +1,6 @@
 """The `riskfront` command. Each command imports its job when it runs, so that start-up is quick."""
 
+import io
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -39,6 +40,9 @@ def riskfront(version: bool = typer.Option(False, "--version", help="Print the v
 
 def main() -> None:
     """Run a command. A user's mistake ends in one line and exit code 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="riskfront")
     except RiskfrontError as error:

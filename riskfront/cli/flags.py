@@ -4,8 +4,8 @@ import csv
 import inspect
 from collections.abc import Callable, Collection, Iterable
 from functools import wraps
-from types import NoneType, UnionType
-from typing import Annotated, Any, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from pydantic import BaseModel
@@ -59,18 +59,20 @@ def resigned(command: Command, removed: str, added: Iterable[inspect.Parameter])
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     panel = next((title for spec, title in PANELS if name in spec.model_fields), None)
     kind: Any = field.annotation
-    if isinstance(kind, UnionType) or NoneType in get_args(kind):
+    if NoneType in get_args(kind):
         kind = next(option for option in get_args(kind) if option is not NoneType)
+    description = field.description
     flag = "--" + name.replace("_", "-")
-    if kind is bool and field.default is not False:
-        flag += f"/--no-{flag[2:]}"
-    elif get_origin(kind) is tuple:
-        kind = list[str]
+    metavar = {bool: None, int: "N", float: "X"}.get(kind, "TEXT")
+    if get_origin(kind) is tuple:
+        kind, metavar = list[str], "A,B"
+    elif get_origin(kind) is Literal:
+        description = f"{description} One of: {', '.join(get_args(kind))}."
+        kind = str
     elif kind not in (bool, int, float):
         kind = str
-    metavar = {list[str]: "A,B", int: "N", float: "X", str: "TEXT"}.get(kind)
     option = typer.Option(
-        flag, help=field.description, metavar=metavar, show_default=False, rich_help_panel=panel
+        flag, help=description, metavar=metavar, show_default=False, rich_help_panel=panel
     )
     return inspect.Parameter(
         name,

@@ -14,6 +14,7 @@ from riskfront.jobs.settings import NO_SEARCH, generation_limit, plan_of
 from riskfront.jobs.spec import RunSpec
 from riskfront.models.families import family_named
 from riskfront.models.problem import Fit, Sample
+from riskfront.models.thinning import subsample
 from riskfront.optimizers.front import non_dominated
 
 MIN_OF_EACH = 30
@@ -42,14 +43,8 @@ def search_types(sample: Sample, spec: RunSpec, pool: Pool) -> dict[str, TypeFit
 def _search_type(shared: tuple[Sample, RunSpec], rows: Ints) -> list[Fit]:
     """Give the type's front, smallest first."""
     whole, spec = shared
-    sample = replace(
-        whole,
-        loans=whole.loans.take(rows),
-        defaults=whole.defaults[rows],
-        weights=whole.weights[rows] / whole.weights[rows].mean(),
-        folds=np.unique(whole.folds[rows], return_inverse=True)[1],
-        grades=None if whole.grades is None else whole.grades[rows],
-    )
+    sample = subsample(whole, rows)
+    sample = replace(sample, folds=np.unique(sample.folds, return_inverse=True)[1])
     family, plan, pool = family_named(spec.family), plan_of(spec), LocalPool()
     problem = family.build(sample, spec, pool.map)
     genomes = list(problem.direct)

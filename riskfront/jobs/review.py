@@ -17,6 +17,7 @@ from riskfront.jobs.spec import RunSpec
 from riskfront.models.model import Model
 from riskfront.models.predictor import Predictor
 from riskfront.models.problem import Fit, Sample
+from riskfront.models.thinning import subsample
 from riskfront.optimizers.front import non_dominated
 
 AUC_TOLERANCE = 0.003
@@ -24,15 +25,8 @@ AUC_TOLERANCE = 0.003
 
 
 def sample_of(book: Book, folds: Ints, rows: Mask) -> Sample:
-    weights = book.weights[rows]
-    return Sample(
-        loans=book.loans.take(rows),
-        defaults=book.defaults[rows].astype(float),
-        weights=weights / (weights.mean() if len(weights) else 1),
-        folds=folds[rows],
-        grades=None if book.grades is None else book.grades[rows],
-        grade_names=book.spec.grades,
-    )
+    whole = Sample(book.loans, book.defaults, book.weights, folds, book.grades, book.spec.grades)
+    return subsample(whole, rows)
 
 
 @dataclass(frozen=True)

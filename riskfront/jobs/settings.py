@@ -4,6 +4,7 @@ import math
 
 from riskfront.data.book import Book
 from riskfront.data.names import match_column
+from riskfront.data.spec import BookSpec
 from riskfront.errors import RiskfrontError
 from riskfront.jobs.islands import Plan
 from riskfront.jobs.spec import MIN_ISLAND, RunSpec
@@ -44,7 +45,7 @@ def check_pairing(spec: RunSpec) -> Family:
 def settled(spec: RunSpec, book: Book) -> RunSpec:
     family = check_pairing(spec)
     population = spec.population or max(family.population, MIN_ISLAND * (spec.islands or 1))
-    changes = book.spec.model_dump() | {
+    changes = book.spec.model_dump(include=set(BookSpec.model_fields)) | {
         "optimizer": spec.optimizer or family.optimizers[0],
         "population": population,
         "islands": spec.islands or max(1, 2 * (population // (2 * ISLAND))),

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from riskfront.arrays import Floats, Ints, read_only
+from riskfront.arrays import Floats, Ints, Mask, read_only
 from riskfront.models.rules.genome import MAX_CONDITIONS, fire, required_sign, split_rules
 from riskfront.models.rules.grid import Grid
 
@@ -19,8 +19,9 @@ FULL = 2047
 BLOCK = 512
 """Loans per pass. BLOCK × FULL² just fits an int32."""
 LANES = 128
-BATCH = 512
-"""Genomes per kernel call, so that a block of their firings stays in the processor's cache."""
+MAX_RULES = 700
+"""Distinct rules per kernel call, so that a block of their firings stays in cache."""
+HASH_BITS = 12
 INTERCEPT, TARGET, FIRST_RULE = 0, 1, 2
 
 
@@ -42,13 +43,13 @@ class Regression:
     def evaluate(self, genomes: Ints) -> Floats:
         """Give (genomes, 2): half the weighted mean square that is left, and the size."""
         objectives = np.empty((len(genomes), 2))
-        for first in range(0, len(genomes), BATCH):
-            batch = np.array(genomes[first : first + BATCH])
-            rules, terms = _distinct_rules(batch)
-            pairs, cells = _distinct_pairs(terms)
-            sums = _sum_products(self.values, self.knots, self.fixed, rules, pairs)
-            left = _solve(sums, cells, terms, rules, self.directions, self.ridge)
-            objectives[first : first + BATCH, 0] = left * self.unit
+        genomes, done = read_only(genomes), 0
+        while done < len(genomes):
+            rules, terms, needed = _distinct_rules(genomes[done : done + 1024])
+            sums = _sum_products(self.values, self.knots, self.fixed, rules, needed)
+            left_over = _solve(sums, terms, rules, self.directions, self.ridge)
+            objectives[done : done + len(terms), 0] = left_over * self.unit
+            done += len(terms)
         objectives[:, 1] = np.count_nonzero(genomes, axis=1)
         return objectives
 
@@ -58,11 +59,9 @@ class Regression:
         The intercept is taken out of both, and they are scaled so that c'G⁻¹c is the loss saved.
         """
         rules = np.vstack([np.zeros((FIRST_RULE, MAX_CONDITIONS), dtype=np.int64), rules])
-        lower = np.tril_indices(len(rules))
-        pairs = np.column_stack(lower).astype(np.int32)
-        sums = np.empty((len(rules), len(rules)))
-        sums[lower] = _sum_products(self.values, self.knots, self.fixed, rules, pairs)
-        sums.T[lower] = sums[lower]
+        needed = np.tri(len(rules), dtype=bool)
+        sums = _sum_products(self.values, self.knots, self.fixed, rules, needed)
+        sums = np.where(needed, sums, sums.T)
         sums -= np.outer(sums[INTERCEPT], sums[INTERCEPT] / sums[INTERCEPT, INTERCEPT])
         gram = sums[FIRST_RULE:, FIRST_RULE:]
         gram[np.diag_indices_from(gram)] += self.ridge
@@ -89,80 +88,59 @@ def make_regression(
 
 
 @njit(cache=True)
-def _slot_of(key: int, bits: int) -> int:
-    """Hash by multiplying with 2⁶⁴ over the golden ratio, and keeping the top bits."""
-    return key * -0x61C8864680B583EB >> (64 - bits) & ((1 << bits) - 1)
+def _distinct_rules(genomes: Ints) -> tuple[Ints, Ints, Mask]:
+    """Take genomes until they have `MAX_RULES` distinct rules between them.
 
-
-@njit(cache=True)
-def _distinct_rules(genomes: Ints) -> tuple[Ints, Ints]:
-    """Give the distinct rules, and each genome's terms: intercept, rules, target, then -1s."""
-    count, width = genomes.shape
-    bits = int(np.log2(count * width + 1)) + 2
-    table = np.zeros(1 << bits, dtype=np.int32)
-    rules = np.empty((FIRST_RULE + count * width, MAX_CONDITIONS), dtype=np.int64)
-    terms = np.empty((count, width + 3), dtype=np.int32)
+    Give those rules; each genome's terms (intercept, rules, target) as rows of the rules; and the
+    pairs of terms, later one first, that meet in some genome.
+    """
+    width = genomes.shape[1]
+    table = np.zeros(1 << HASH_BITS, dtype=np.int32)
+    rules = np.zeros((MAX_RULES + width, MAX_CONDITIONS), dtype=np.int64)
+    terms = np.empty((len(genomes), width + 2), dtype=np.uint32)
     own = np.empty((width, MAX_CONDITIONS), dtype=np.int64)
-    rules[:FIRST_RULE] = 0
-    terms[:] = -1
-    known = FIRST_RULE
-    for genome in range(count):
-        length = split_rules(genomes[genome], own)
+    known, taken = FIRST_RULE, 0
+    while taken < len(genomes) and known < MAX_RULES:
+        length = split_rules(genomes[taken], own)
         for rule in range(length):
             first, second, third = own[rule, 0], own[rule, 1], own[rule, 2]
-            slot = _slot_of(first + 31 * second + 1021 * third, bits)
+            # Times 2⁶⁴ over the golden ratio; the top bits, if negative, index from the end.
+            slot = (first + 31 * second + 1021 * third) * -0x61C8864680B583EB >> (64 - HASH_BITS)
             while table[slot]:
                 seen = table[slot]
                 if (rules[seen, 0], rules[seen, 1], rules[seen, 2]) == (first, second, third):
                     break
-                slot = (slot + 1) & (len(table) - 1)
+                slot -= 1
             if not table[slot]:
                 table[slot] = known
                 rules[known, 0], rules[known, 1], rules[known, 2] = first, second, third
                 known += 1
-            terms[genome, rule + 1] = table[slot]
-        terms[genome, 0], terms[genome, length + 1] = INTERCEPT, TARGET
-    return rules[:known], terms
-
-
-@njit(cache=True)
-def _distinct_pairs(terms: Ints) -> tuple[Ints, Ints]:
-    """Give the distinct pairs of terms, and the pair of each cell of each lower triangle."""
-    total = 0
-    for genome in range(len(terms)):
-        for row in range(terms.shape[1]):
-            total += row + 1 if terms[genome, row] >= 0 else 0
-    bits = int(np.log2(total + 1)) + 2
-    table = np.zeros(1 << bits, dtype=np.int32)
-    pairs = np.empty((total, 2), dtype=np.int32)
-    cells = np.empty(total, dtype=np.int32)
-    known = cell = 0
-    for genome in range(len(terms)):
-        for row in range(terms.shape[1]):
-            left = terms[genome, row]
-            if left < 0:
-                break
+            terms[taken, rule + 1] = table[slot]
+        terms[taken, 0], terms[taken, length + 1] = INTERCEPT, TARGET
+        taken += 1
+    needed = np.zeros((known, known), dtype=np.bool_)
+    for genome in range(taken):
+        for row in range(width + 2):
             for column in range(row + 1):
-                right = terms[genome, column]
-                slot = _slot_of(left << 24 | right, bits)
-                while table[slot]:
-                    seen = table[slot] - 1
-                    if pairs[seen, 0] == left and pairs[seen, 1] == right:
-                        break
-                    slot = (slot + 1) & (len(table) - 1)
-                if not table[slot]:
-                    pairs[known, 0], pairs[known, 1] = left, right
-                    known += 1
-                    table[slot] = known
-                cells[cell] = table[slot] - 1
-                cell += 1
-    return pairs[:known], cells
+                needed[terms[genome, row], terms[genome, column]] = True
+            if terms[genome, row] == TARGET:
+                break
+    return rules[:known], terms[:taken], needed
 
 
 @njit(cache=True, nogil=True)
-def _sum_products(values: Floats, knots: Floats, fixed: Ints, rules: Ints, pairs: Ints) -> Ints:
-    sums = np.zeros(len(pairs), dtype=np.int64)
-    fired = np.empty((len(rules), BLOCK), dtype=np.int16)
+def _sum_products(values: Floats, knots: Floats, fixed: Ints, rules: Ints, needed: Mask) -> Floats:
+    """Give the weighted sum over all loans for each needed pair of terms. The rest is not set."""
+    pairs = np.empty((needed.size + 1, 2), dtype=np.uint16)
+    pair_count = 0
+    for row in range(len(rules)):
+        for column in range(len(rules)):
+            pairs[pair_count, 0], pairs[pair_count, 1] = row, column
+            pair_count += needed[row, column]  # without a branch, which would be hard to predict
+    totals = np.zeros(pair_count, dtype=np.int64)
+    memory = np.empty((len(rules) + 1) * BLOCK, dtype=np.int16)
+    aligned = -np.int64(memory.ctypes.data) % 64 // 2  # so that no load straddles two cache lines
+    fired = memory[aligned : aligned + len(rules) * BLOCK].reshape(len(rules), BLOCK)
     buffer = np.empty(BLOCK, dtype=np.float32)
     for first in range(0, values.shape[1], BLOCK):
         count = min(BLOCK, values.shape[1] - first)
@@ -178,19 +156,20 @@ def _sum_products(values: Floats, knots: Floats, fixed: Ints, rules: Ints, pairs
                     fire(values, knots, rules[rule, slot], first, strengths)
             for loan in range(count):
                 fired[rule, loan] = np.int32(strengths[loan] + np.float32(0.5))
-        for pair in range(len(pairs)):
-            left, right = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
+        for pair in range(pair_count):
+            left, right = pairs[pair, 0], pairs[pair, 1]
             total = np.int32(0)
             for loan in range(count):
                 total = np.int32(total + np.int32(fired[left, loan]) * np.int32(fired[right, loan]))
-            sums[pair] += total
+            totals[pair] += total
+    sums = np.empty(needed.shape)
+    for pair in range(pair_count):
+        sums[pairs[pair, 0], pairs[pair, 1]] = totals[pair]
     return sums
 
 
 @njit(cache=True, error_model="numpy")
-def _solve(
-    sums: Ints, cells: Ints, terms: Ints, rules: Ints, directions: Ints, ridge: float
-) -> Floats:
+def _solve(sums: Floats, terms: Ints, rules: Ints, directions: Ints, ridge: float) -> Floats:
     """Give each genome's penalised sum of squares, which is the last pivot of its Gram matrix.
 
     A genome whose weights would break a monotone constraint scores as if it had no rules.
@@ -200,26 +179,25 @@ def _solve(
     inverses = np.empty(terms.shape[1])
     scaled = np.empty(terms.shape[1])
     constrained = directions.any()
-    cell = 0
     for genome in range(len(terms)):
         last = 0
         while terms[genome, last] != TARGET:
             last += 1
         # Factor as L D L', row by row; `gram` keeps L.
         for row in range(last + 1):
-            pivot = sums[cells[cell + row]] + (ridge if 0 < row < last else 0.0)
+            term = terms[genome, row]
+            pivot = sums[term, term] + (ridge if 0 < row < last else 0.0)
             for column in range(row):
-                value = float(sums[cells[cell + column]])
+                value = sums[term, terms[genome, column]]
                 for inner in range(column):
                     value -= scaled[inner] * gram[column, inner]
                 scaled[column] = value
                 gram[row, column] = value * inverses[column]
                 pivot -= value * gram[row, column]
             inverses[row] = 1 / pivot
-            cell += row + 1
         left_over[genome] = pivot
         if constrained:
-            without_rules = sums[cells[cell - 1]] - scaled[0] * gram[last, 0]
+            without_rules = sums[TARGET, TARGET] - scaled[0] * gram[last, 0]
             for row in range(last - 1, 0, -1):
                 weight = gram[last, row]
                 for column in range(1, row):

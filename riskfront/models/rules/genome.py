@@ -46,7 +46,7 @@ def unpack_knots(shape: int) -> tuple[int, int, int, int]:
 
 
 def column_table(grid: Grid) -> Ints:
-    """Give each column's COUNT of knots or groups, its OCCUPIED groups as bits, and its GAPS flag."""
+    """Give each column's COUNT of knots or groups, its OCCUPIED groups as bits, and GAPS."""
     rows = [
         (len(one.shares), np.sum(1 << np.flatnonzero(one.shares)) * one.is_category, one.gaps)
         for one in grid.scales
@@ -87,7 +87,7 @@ def split_rules(genome: Ints, rules: Ints) -> int:
 def rules_of(genome: Ints) -> Ints:
     """Give (rules, MAX_CONDITIONS), each row padded with zeros."""
     rules = np.empty((len(genome), MAX_CONDITIONS), dtype=np.int64)
-    return rules[: split_rules(genome.copy(), rules)]
+    return rules[: split_rules(read_only(genome), rules)]
 
 
 def genome_of(rules: Ints, width: int = 0) -> Ints:

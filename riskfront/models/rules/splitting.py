@@ -37,7 +37,7 @@ def best_condition(
     choice: Ints,
     totals: Totals,
 ) -> tuple[int, int, float]:
-    """Give the best condition on the columns in `choice`, its column's place there, and its gain."""
+    """Give the best condition on the columns in `choice`, its place there, and its gain."""
     _, knots, bins, means, columns = grid
     histogram = np.zeros((len(choice), GAP_BIN + 1, 3))
     for index in range(len(loans)):

@@ -46,7 +46,9 @@ class RuleSpace:
 
     def vary(self, mothers: Ints, fathers: Ints, rng: Generator, rate: float = CROSSOVER) -> Ints:
         hints = read_only(self.hints)
-        return _breed(mothers, fathers, self.columns, hints, rate, rng.integers(2**32))
+        return _breed(
+            read_only(mothers), read_only(fathers), self.columns, hints, rate, rng.integers(2**32)
+        )
 
     def mutate(self, genomes: Ints, rng: Generator) -> Ints:
         return self.vary(genomes, genomes, rng, rate=0.0)
