@@ -20,6 +20,7 @@ from riskfront.data.spec import ReadSpec
 from riskfront.data.table import Source
 from riskfront.errors import RiskfrontError, validating
 from riskfront.jobs import rank, refresh, registry, runs, submit
+from riskfront.jobs.compare import FOLDS, compare
 from riskfront.jobs.coordinator import resume_run, run_search
 from riskfront.jobs.export import DEFAULT_TABLE, Exported, export_model
 from riskfront.jobs.factors import read_factors
@@ -32,6 +33,7 @@ from riskfront.jobs.spec import RunSpec
 from riskfront.jobs.spec_files import make_spec
 from riskfront.jobs.tables import members_table, table_of
 from riskfront.models.model import Model
+from riskfront.report.write import Report, write_report
 from riskfront.store.open import open_store
 from riskfront.store.store import Store
 
@@ -102,13 +104,30 @@ class Client:
             self.store, data, spec, address, name, workers, wait, on_progress
         )
 
+    def compare(
+        self,
+        data: Source,
+        target: str | None = None,
+        *,
+        families: Sequence[str] = (),
+        folds: int = FOLDS,
+        name: str | None = None,
+        workers: int | None = None,
+        address: str | None = None,
+        **settings: Any,
+    ) -> pd.DataFrame:
+        """Give a row per family, best first. The run `attrs["run"]` holds their joint front."""
+        spec = _run_spec(target, settings)
+        found = compare(self.store, data, spec, _several(families), folds, name, workers, address)
+        table = table_of(found.families)
+        table.attrs = {"run": found.run.run, "folds": found.folds, "notes": found.run.notes}
+        return table
+
     def runs(self) -> pd.DataFrame:
         """List the runs, oldest first."""
         found = runs.list_runs(self.store)
         columns = [name for name in Run.model_fields if name not in ("spec", "nodes")]
-        table = table_of(found, exclude={"spec", "nodes"}).reindex(columns=columns)
-        table.insert(2, "family", [run.spec.family for run in found])
-        return table
+        return table_of(found, exclude={"spec", "nodes"}).reindex(columns=columns)
 
     def run(self, run: str) -> Run:
         """Give all that is known of one run, with its spec."""
@@ -214,7 +233,11 @@ class Client:
     ) -> pd.DataFrame:
         """Give each loan's columns, or those in `keep`, with its PD, grade and reasons."""
         return score_frame(
-            self._source_of_models, model, data, keep=keep, **_policy_and_reading(options)
+            self._source_of_models,
+            model,
+            data,
+            keep=keep and _several(keep),
+            **_policy_and_reading(options),
         )
 
     def score_to_file(
@@ -228,7 +251,12 @@ class Client:
     ) -> ScoreSummary:
         """Write what `score` gives a part at a time, for a book that memory can't hold."""
         return score_file(
-            self._source_of_models, model, data, out, keep=keep, **_policy_and_reading(options)
+            self._source_of_models,
+            model,
+            data,
+            out,
+            keep=keep and _several(keep),
+            **_policy_and_reading(options),
         )
 
     def rank(
@@ -270,6 +298,12 @@ class Client:
         )
         return _ranking_table(ranking)
 
+    def report(self, model: Reference, data: Source, out: str | Path, **options: Any) -> Report:
+        """Write a validation report as one HTML file, and give its main figures."""
+        return write_report(
+            self._source_of_models, model, data, out, **_policy_and_reading(options)
+        )
+
     def export(
         self,
         model: Reference,
@@ -281,7 +315,7 @@ class Client:
     ) -> Exported:
         """Write a model as JSON or SQL."""
         return export_model(
-            self._source_of_models, model, out, format=format, table=table, keep=keep
+            self._source_of_models, model, out, format=format, table=table, keep=_several(keep)
         )
 
     def monitor(
@@ -289,7 +323,11 @@ class Client:
     ) -> Monitoring:
         """Check a model on later loans for drift, and against their outcomes."""
         return monitor(
-            self._source_of_models, model, data, protected=protected, **_policy_and_reading(options)
+            self._source_of_models,
+            model,
+            data,
+            protected=_several(protected),
+            **_policy_and_reading(options),
         )
 
     def refresh(
@@ -320,6 +358,10 @@ def _run_spec(target: str | None, settings: dict[str, Any]) -> RunSpec:
     if isinstance(settings.get("factors"), str | Path):
         files["factors_file"] = settings.pop("factors")
     return make_spec(settings | ({} if target is None else {"target": target}), **files)
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _reading(options: Mapping[str, Any]) -> ReadSpec:

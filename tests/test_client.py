@@ -1,7 +1,9 @@
 import pandas as pd
 import pytest
+from typer.main import get_command
 
 from riskfront import Client, RiskfrontError
+from riskfront.cli.app import app
 
 QUICK = {"workers": 0, "population": 32, "generations": 2, "max_size": 6}
 
@@ -107,3 +109,14 @@ def test_inspecting_needs_no_target(client, book_csv):
 def test_a_mistake_is_named(client, book_csv, call, cause):
     with pytest.raises(RiskfrontError, match=cause):
         call(client, book_csv)
+
+
+def test_families_are_compared_and_their_joint_front_is_stored(client, book_csv):
+    families = client.compare(book_csv, "default", families=["rules", "fis"], folds=2, **QUICK)
+    assert set(families["family"]) == {"rules", "fis"}
+    assert len(client.front(families.attrs["run"])) == families["members"].map(len).sum()
+
+
+def test_every_command_on_books_runs_and_models_has_its_method():
+    commands = set(get_command(app).commands) - {"demo", "serve"}
+    assert len(commands) > 15 and commands <= set(dir(Client))

@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from riskfront.jobs.spec import RunSpec
+from riskfront.data.spec import ReadSpec
+from riskfront.jobs.model_file import Origin
 
 FACTORS_FILE, RULES_FILE = "factors.json", "rules.txt"
 WIDTH = 88
@@ -17,13 +18,18 @@ WIDTH = 88
 
 @dataclass(frozen=True)
 class Recipe:
-    """Commands to run in order, after saving the `files` that they name."""
+    """A command to run after saving the `files` that it names."""
 
-    commands: list[str]
+    command: str
     files: dict[str, str]
 
 
-def search_recipe(command: str, book: str, spec: RunSpec, name: str) -> Recipe:
+def recipe_of(origin: Origin, book: str) -> Recipe:
+    """Give the search, comparison or refresh that made a model, under a new name."""
+    spec, arguments, name = origin.spec, [*origin.made_by, book], ("--name", "again")
+    if origin.made_by[0] == "refresh":
+        reading = ReadSpec(**spec.model_dump(include=set(ReadSpec.model_fields)))
+        return Recipe(command_line(arguments, [*flags_of(reading), name]), {})
     options, files = dict(spec.options), {}
     words = flags_of(spec, always=("seed", "holdout"))
     if spec.factors:
@@ -33,12 +39,22 @@ def search_recipe(command: str, book: str, spec: RunSpec, name: str) -> Recipe:
         files[RULES_FILE] = str(options.pop("rules"))
         words.append(("--rules", RULES_FILE))
     words += [("--option", f"{key}={value}") for key, value in options.items()]
-    return Recipe([command_line([command, book], [*words, ("--name", name)])], files)
+    return Recipe(command_line(arguments, [*words, name]), files)
 
 
 def flags_of(settings: BaseModel, always: Sequence[str] = ()) -> list[tuple[str, ...]]:
     """Give a flag, with its value, for each setting that is not the default."""
-    return list(_flags(settings, always))
+    flags: list[tuple[str, ...]] = []
+    for name, field in type(settings).model_fields.items():
+        value, flag = getattr(settings, name), "--" + name.replace("_", "-")
+        if isinstance(value, dict) or (value == field.default and name not in always):
+            continue
+        if isinstance(value, tuple):
+            line = io.StringIO()
+            csv.writer(line, lineterminator="").writerow(value)
+            value = line.getvalue()
+        flags.append((flag,) if value is True else (flag, str(value)))
+    return flags
 
 
 def command_line(arguments: Sequence[str], flags: Sequence[Sequence[str]]) -> str:
@@ -50,15 +66,3 @@ def command_line(arguments: Sequence[str], flags: Sequence[Sequence[str]]) -> st
         else:
             lines.append(f"    {flag}")
     return " \\\n".join(lines)
-
-
-def _flags(settings: BaseModel, always: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    for name, field in type(settings).model_fields.items():
-        value, flag = getattr(settings, name), "--" + name.replace("_", "-")
-        if isinstance(value, dict) or (value == field.default and name not in always):
-            continue
-        if isinstance(value, tuple):
-            line = io.StringIO()
-            csv.writer(line, lineterminator="").writerow(value)
-            value = line.getvalue()
-        yield (flag,) if value is True else (flag, str(value))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv, expit
+from scipy.special import betaincinv, expit, logit
 
 from riskfront.analysis.backtest import Backtest, backtest
 from riskfront.analysis.fairness import GroupRates, group_rates
@@ -100,7 +100,7 @@ def _baseline(rows: Rows) -> Separation | None:
     log_odds = score_baseline(training, rows.tested.loans).holdout
     if true_rate := rows.true_rate:
         rate = np.average(training.defaults, weights=training.weights)
-        log_odds = log_odds + np.log(true_rate / (1 - true_rate) * (1 - rate) / rate)
+        log_odds = log_odds + logit(true_rate) - logit(rate)
     return _separation(log_odds, rows.tested)
 
 

@@ -12,7 +12,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from riskfront.jobs.front import Front
 from riskfront.report.columns import ColumnView, Surface
@@ -127,8 +127,8 @@ def calibration_plot(bins: Calibration) -> Figure:
 
 
 @image
-def column_plot(view: ColumnView) -> Figure:
-    """Draw a number's fuzzy sets above the typical loan's PD."""
+def column_plot(view: ColumnView, top: float) -> Figure:
+    """Draw a number's fuzzy sets above the typical loan's PD, on a scale that reaches `top`."""
     figure = Figure((2.6, 2.0))
     rows = figure.subplots(1 + bool(view.sets), sharex=True, squeeze=False)[:, 0]
     for curve, colour, dash in zip(view.sets, cycle(COLOURS), cycle(DASHES)):
@@ -145,8 +145,8 @@ def column_plot(view: ColumnView) -> Figure:
             borderaxespad=0,
         )
     rows[-1].plot(view.values, view.pds, color=INK)
-    rows[-1].set(ylabel="PD", ylim=(0, 1.1 * max(view.pds) or 1))
-    rows[-1].yaxis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(3))
+    rows[-1].set(ylabel="PD", ylim=(0, 1.1 * top))
+    rows[-1].yaxis.set(major_formatter=FuncFormatter(_percent), major_locator=MaxNLocator(3))
     rows[-1].xaxis.set(major_formatter=FuncFormatter(_short), major_locator=MaxNLocator(5))
     figure.align_ylabels()
     return figure
@@ -157,7 +157,7 @@ def surface_plot(surface: Surface) -> Figure:
     figure, axes = _figure(SQUARE, _label(surface.x.column.name), _label(surface.y.column.name))
     filled = axes.contourf(surface.xs, surface.ys, surface.pds, levels=8, cmap="YlOrBr")
     figure.colorbar(
-        filled, location="top", format=PercentFormatter(1), ticks=MaxNLocator(4), label="PD"
+        filled, location="top", format=FuncFormatter(_percent), ticks=MaxNLocator(4), label="PD"
     )
     for axis in (axes.xaxis, axes.yaxis):
         axis.set(major_formatter=FuncFormatter(_short), major_locator=MaxNLocator(4))
@@ -168,7 +168,7 @@ def _figure(size: tuple[float, float], x: str, y: str, shares: bool = False) -> 
     figure = Figure(size)
     axes = figure.add_subplot(xlabel=x, ylabel=y)
     for axis in (axes.xaxis, axes.yaxis) if shares else ():
-        axis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(5))
+        axis.set(major_formatter=FuncFormatter(_percent), major_locator=MaxNLocator(5))
     return figure, axes
 
 
@@ -176,6 +176,10 @@ def _label(text: str) -> str:
     """XML has no place for control characters, nor a small plot for a long name."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     return text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
+
+
+def _percent(value: float, _: object) -> str:
+    return f"{round(100 * value, 6):g}%"
 
 
 def _short(value: float, _: object) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from riskfront.analysis.backtest import weights_at_rate
 from riskfront.arrays import Ints, Mask
 from riskfront.data.book import Book
 from riskfront.data.load import load_book
@@ -42,17 +43,19 @@ def find_rows(resolved: Resolved, source: Source, reading: ReadSpec | None) -> R
         spec = later_spec(resolved.model, reading)
         book = load_book(source, spec, resolved.model.inputs)
         require_both_classes(book, "a report")
-        return Rows("other", book, book, seen=share_trained_on(resolved, book, source, spec))
+        # A refresh read its book in this way, by the model's columns.
+        if not (origin and origin.fingerprint == book.fingerprint):
+            return Rows("other", book, book, seen=share_trained_on(resolved, book, source, spec))
 
     folds = split_book(book, origin.spec.holdout, FOLDS, origin.spec.seed)
     held = folds == HOLDOUT
     usable = len(np.unique(book.defaults[held])) == 2
-    tested = _part(book, held) if usable else book
+    tested = book
     if true_rate := origin.spec.default_rate:
         # The PDs were shifted to the true rate, so against the book's own they would all look low.
-        rate = np.average(book.defaults, weights=book.weights)
-        scale = np.where(tested.defaults == 1, true_rate / rate, (1 - true_rate) / (1 - rate))
-        tested = replace(tested, weights=tested.weights * scale)
+        tested = replace(book, weights=weights_at_rate(book.defaults, book.weights, true_rate))
+    if usable:
+        tested = _part(tested, held)
     return Rows("holdout" if usable else "training", book, tested, folds, true_rate=true_rate)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from pydantic import BaseModel
 
 from riskfront import __version__
@@ -24,16 +24,13 @@ from riskfront.jobs.resolve import ModelLike, Resolved, StoreLike, resolve_model
 from riskfront.jobs.runs import Run, get_front, get_run
 from riskfront.models.anfis.network import Anfis
 from riskfront.models.rule_list import number_text
-from riskfront.report import plots
 from riskfront.report.columns import surfaces
-from riskfront.report.commands import Recipe, command_line, flags_of, search_recipe
+from riskfront.report.commands import command_line, flags_of, recipe_of
 from riskfront.report.findings import DOUBT, find
 from riskfront.report.reading import Reading
 from riskfront.report.rows import Kind, Rows, find_rows
 from riskfront.store.open import open_store
 from riskfront.store.store import Store
-
-AGAIN = "again"
 
 
 class Report(BaseModel, frozen=True):
@@ -71,6 +68,7 @@ def write_report(
     found, model = find(resolved, rows, policy), Reading.of(resolved)
     run, front = _run_and_front(store, resolved)
     data = _file_name(source)
+    own_book = data if rows.kind != "other" else _file_name(run.source if run else None)
     flags = [*flags_of(policy), *flags_of(reading or ReadSpec()), ("--out", Path(out).name)]
     has_surfaces = isinstance(resolved.model.predictor, Anfis)
     page = _template().render(
@@ -86,7 +84,7 @@ def write_report(
         ranking=rank_book(resolved, rows.book) if rows.book.spec.loan_type else None,
         surfaces=surfaces(resolved.model, model.columns) if has_surfaces else [],
         data=data,
-        recipe=_recipe(resolved, run, data if rows.kind != "other" else None),
+        recipe=recipe_of(resolved.origin, own_book) if resolved.origin else None,
         command=command_line(["report", resolved.label, data], flags),
     )
     write_text(page, out, inputs)
@@ -118,13 +116,6 @@ def _run_and_front(store: StoreLike, resolved: Resolved) -> tuple[Run | None, Fr
     return (run, front) if is_same else (None, None)
 
 
-def _recipe(resolved: Resolved, run: Run | None, own_book: str | None) -> Recipe | None:
-    if (origin := resolved.origin) is None:
-        return None
-    book = own_book or _file_name(run.source if run else None)
-    return search_recipe("search", book, origin.spec, AGAIN)
-
-
 def _file_name(source: Source | None) -> str:
     """A report travels, so it names no folder."""
     return Path(shown(source)).name if isinstance(source, str | Path) else "BOOK"
@@ -149,7 +140,9 @@ def _parts(rows: Rows) -> list[dict[str, Any]]:
     ]
 
 
-def _template() -> Any:
+def _template() -> Template:
+    from riskfront.report import plots  # matplotlib takes half a second to import
+
     templates = Environment(
         loader=PackageLoader("riskfront.report"),
         autoescape=True,

@@ -11,19 +11,22 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.types import ASGIApp
 
 from riskfront import __version__
 from riskfront.analysis.policy import Policy
 from riskfront.errors import RiskfrontError, UnavailableError
-from riskfront.service import models, runs, scoring
+from riskfront.service import models, runs
 from riskfront.service.failures import RESPONSES, on_invalid, on_mistake
 from riskfront.service.guard import Guard
 from riskfront.service.metrics import Timing, registry_for
+from riskfront.service.parameters import MAX_BODY
+from riskfront.service.scorers import Scorers
+from riskfront.service.scoring import Scoring
 from riskfront.service.searches import Searches
 from riskfront.store.store import Store
 
 PAGE = Path(__file__).parent / "page"
-MAX_BODY = 250_000
 
 
 def create_app(
@@ -33,9 +36,10 @@ def create_app(
     policy: Policy | None = None,
     address: str | None = None,
     workers: int | None = None,
-) -> FastAPI:
+) -> ASGIApp:
     """Serve a store. Without a `token`, only requests that name localhost are answered."""
     searches, registry = Searches(store, address, workers), registry_for(store)
+    scoring = Scoring(Scorers(store, policy or Policy()))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -55,11 +59,7 @@ def create_app(
         # Its traces and logs would carry loans to whatever collector the environment names.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for router in (
-        scoring.routes(scoring.Scorers(store, policy or Policy())),
-        runs.routes(store, searches),
-        models.routes(store),
-    ):
+    for router in (scoring.router, runs.routes(store, searches), models.routes(store)):
         app.include_router(router, prefix="/api", responses=RESPONSES)
 
     @app.get("/health", tags=["service"], responses={503: RESPONSES[503]})
@@ -81,11 +81,9 @@ def create_app(
         return FileResponse(PAGE / "index.html")
 
     app.mount("/page", StaticFiles(directory=PAGE), name="page_file")
-    app.add_middleware(Guard, token=token)
-    app.add_middleware(Timing, registry=registry)
     if token:
         _document_token(app.openapi())
-    return app
+    return Timing(Guard(scoring.ahead_of(app), token), registry)
 
 
 def _document_token(document: dict[str, Any]) -> None:

@@ -7,6 +7,9 @@ from pydantic import BaseModel
 
 from riskfront.errors import validating
 
+MAX_BODY = 250_000
+"""The most bytes in a request, unless its route takes a batch or a file."""
+
 Document = TypeVar("Document", bound=BaseModel)
 
 ModelPath = Annotated[str, Path(description="RUN, RUN/ID, NAME or NAME@VERSION.")]

@@ -5,8 +5,8 @@ import { folded, h, hint, quiet, svg } from "./dom.js";
 import { percent, roughPercent, short } from "./format.js";
 import { key } from "./front-plot.js";
 
-const [MOST_COLUMNS, MOST_LEVELS] = [12, 8];
-const [WIDTH, LEFT, RIGHT, SETS_HEIGHT, PD_HEIGHT] = [320, 44, 306, 70, 96];
+const [MOST_COLUMNS, MOST_LEVELS] = [16, 6];
+const [WIDTH, LEFT, RIGHT, SETS_HEIGHT, PD_HEIGHT] = [320, 44, 306, 76, 120];
 
 export function columnsTab({ columns }) {
   // One scale for all, so that the panels can be compared.
@@ -30,7 +30,7 @@ function curves({ column, values, pds, sets }, top) {
   const x = linear(values[0], values.at(-1), LEFT, RIGHT);
   const start = sets.length ? SETS_HEIGHT : 0;
   const degree = linear(0, 1, SETS_HEIGHT - 18, 8);
-  const pd = linear(0, top, start + PD_HEIGHT - 20, start + 6);
+  const pd = linear(0, top, start + PD_HEIGHT - 20, start + 14);
   const curve = (heights, y, style) => line(values.map((value, at) => [x(value), y(heights[at])]), style);
   const style = (at) => ({ class: `curve colour-${at} dash-${at % 3}` });
   const words = `PD goes from ${percent(pds[0])} to ${percent(pds.at(-1))} as ${column.name} rises`;
@@ -40,6 +40,7 @@ function curves({ column, values, pds, sets }, top) {
       sets.length > 0 && [0, 1].map((end) => level(degree(end), LEFT, RIGHT, end)),
       sets.map((set, at) => curve(set.degrees, degree, style(at))),
       ticks(0, top, 4).map((tick) => level(pd(tick), LEFT, RIGHT, roughPercent(tick))),
+      label(LEFT, start + 4, "PD", "start"),
       curve(pds, pd, { class: "curve" }),
       ticks(values[0], values.at(-1), 6).map((tick) => label(x(tick), start + PD_HEIGHT - 7, short(tick)))),
   ];

@@ -2,7 +2,7 @@
 
 import { label, level, line, linear, ticks } from "./axes.js";
 import { fill, h, redraw, svg } from "./dom.js";
-import { count, figure, short } from "./format.js";
+import { count, figure, score } from "./format.js";
 
 export const FAMILIES = ["rules", "mamdani", "fis", "anfis", "trees", "net", "immune"];
 const SHAPES = [
@@ -15,7 +15,7 @@ const SHAPES = [
   "M5.5 0-4 5v-10z",
   "M-5.5 0 4 5v-10z",
 ];
-const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [290, 44, 12, 24, 40];
+const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [290, 46, 12, 24, 40];
 const STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
 function marker(family) {
@@ -91,7 +91,7 @@ function chart(front, picked, span, width, pick) {
 
   return svg("svg", { width, height: HEIGHT, role: "group", "aria-label": "Validation AUC against size" },
     svg("g", { "aria-hidden": "true" },
-      ticks(low, high, 6).filter((auc) => auc <= 1).map((auc) => level(y(auc), LEFT, width - RIGHT, short(auc))),
+      ticks(low, high, 9).filter((auc) => auc <= 1).map((auc) => level(y(auc), LEFT, width - RIGHT, (high - low > 0.05 ? score : figure)(auc))),
       sizes.map((size) => label(x(size), HEIGHT - BOTTOM + 12, count(size))),
       label(0, 8, "Validation AUC", "start"),
       label((LEFT + width) / 2, HEIGHT - 8, "Size: things that a reader must check"),

@@ -4,6 +4,11 @@ import { path, post } from "./api.js";
 import { h, hint } from "./dom.js";
 import { field, form, input, withBook } from "./forms.js";
 
+/** The server's refusals name the command's flags. */
+function inFormWords({ message }) {
+  throw new Error(message.replace(/--data( FILE)?/, "“Trial loans”").replace("--force", "“Override objections”"));
+}
+
 export function publishTab({ model }) {
   const [name, publisher, approver, note] = [input({ required: true }), input(), input(), input()];
   const [book, force] = [input({ type: "file" }), input({ type: "checkbox" })];
@@ -14,7 +19,8 @@ export function publishTab({ model }) {
     }
     const route = path`models/${name.value.trim()}/publish`;
     const [file] = book.files;
-    const version = await (file ? post(`${route}-after-trial`, withBook(file, { order })) : post(route, order));
+    const version = await (file ? post(`${route}-after-trial`, withBook(file, { order })) : post(route, order))
+      .catch(inFormWords);
     force.checked = false;
     return h("p", { class: "success" }, `Published ${model} as `,
       h("a", { href: path`#/models/${version.name}` }, `${version.name}@${version.version}`), ".");

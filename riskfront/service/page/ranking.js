@@ -39,8 +39,8 @@ function rates(types, ranking) {
     ["Interval", (type) => `${percent(type.rate_low)}–${percent(type.rate_high)}`, "n"],
     ["", interval, "scale wide"],
     ["Ranks", (type) => `${type.rank_low}–${type.rank_high}`, "n wide"],
-    ["Score", (type) => score(type.score), "n"],
-    ["Band", (type) => type.band, "tight"],
+    ["Score", (type) => score(type.score), "n wide"],
+    ["Band", (type) => type.band, "tight wide"],
   ], types);
 }
 

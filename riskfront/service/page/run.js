@@ -115,7 +115,7 @@ function frontExplorer(name, report) {
         h("h2", {}, "The best model at each size"), plot.node,
         h("div", { class: "slider" }, quiet("Generation"), slider, position)),
       h("div", { class: "side" }, members,
-        hint("Validation loans helped to choose the members, so those figures run high. Holdout loans only report."))),
+        hint("Validation loans helped to choose the members, so those figures can run high. Holdout loans only report."))),
     panel.node);
   return { node, follow };
 }

@@ -7,7 +7,7 @@ import { count, percent, when } from "./format.js";
 const COLUMNS = [
   ["Run", ({ run }) => h("a", { href: path`#/runs/${run}`, "data-key": run }, run)],
   ["State", (run) => badge(run.state)],
-  ["Family", (run) => run.spec.family, "wide"],
+  ["Family", (run) => (run.made_by[0] === "compare" ? "several" : run.spec.family), "wide"],
   ["Loans", (run) => count(run.rows), "n"],
   ["Default rate", (run) => percent(run.rows && run.bads / run.rows), "n wide"],
   ["Generation", (run) => count(run.generation), "n wide"],
