@@ -83,6 +83,12 @@ def backtest(
     return tuple(results)
 
 
+def weights_at_rate(defaults: Floats, weights: Floats, rate: float) -> Floats:
+    """Weigh an over-sampled book of both classes so that it has the true default rate."""
+    own = np.average(defaults, weights=weights)
+    return weights * np.where(defaults == 1, rate / own, (1 - rate) / (1 - own))
+
+
 def log_odds_gap(rate: float, mean_pd: float, loans: float) -> float:
     """Give observed minus predicted log-odds. One loan at the PD keeps an empty class finite."""
     mean_pd = float(np.clip(mean_pd, 1e-9, 1 - 1e-9))

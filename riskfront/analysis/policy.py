@@ -20,18 +20,23 @@ class Policy(BaseModel):
         default=(0.02, 0.05, 0.12, 0.3),
         min_length=1,
         max_length=50,
-        description="The PDs at which grades 2, 3, … begin.",
+        description="The PDs at which grades 2, 3, … begin. Default: 0.02,0.05,0.12,0.3.",
     )
-    cutoff: Probability | None = Field(
-        default=None, description="Refuse a loan from this PD. Default: the model's cost cut-off."
+    cutoff: float | None = Field(
+        default=None,
+        gt=0,
+        lt=1,
+        description="Refuse a loan from this PD. Default: the model's cost cut-off.",
     )
     base_score: float = Field(
-        default=600, ge=-1e6, le=1e6, description="The points of a loan at the base odds."
+        default=600, ge=-1e6, le=1e6, description="The points at the base odds. Default: 600."
     )
     base_odds: float = Field(
-        default=50, gt=0, description="Good loans per bad one at the base score."
+        default=50, gt=0, description="Good loans per bad one at the base score. Default: 50."
     )
-    pdo: float = Field(default=20, gt=0, le=1e6, description="Points to double the odds.")
+    pdo: float = Field(
+        default=20, gt=0, le=1e6, description="Points to double the odds. Default: 20."
+    )
 
     @model_validator(mode="after")
     def _check_bounds(self) -> Self:

@@ -118,7 +118,7 @@ def rank_types(totals: Sequence[TypeTotals], lgd: float = LGD) -> Ranking:
     )
 
 
-def rank_expert(scores: pd.DataFrame, weights: Mapping[str, float]) -> Ranking:
+def rank_scores(scores: pd.DataFrame, weights: Mapping[str, float]) -> Ranking:
     """Rank a table of loan types (the index) by factors, on the weighted mean of its scores."""
     means = np.average(scores, axis=1, weights=[weights[factor] for factor in scores.columns])
     types = [

@@ -27,7 +27,7 @@ def model_sql(model: Model, table: Sequence[str], keep: Sequence[str] = ()) -> s
     """Select `keep` and `pd` from the table whose name has the parts `table`."""
     if not all(isinstance(predictor, RuleList) for predictor in model.predictors):
         raise RiskfrontError(
-            f"SQL is for the additive families, rules and trees; export {model.family} as JSON"
+            f"SQL is for the additive families (rules, trees, fis); export {model.family} as JSON"
         )
     kept = [identifier(f"riskfront keep {number}") for number in range(len(keep))]
     # Qualified, since SQLite would take the name of a column that is not there for a string.

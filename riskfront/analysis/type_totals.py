@@ -10,9 +10,11 @@ from pydantic import BaseModel
 
 from riskfront.arrays import Floats, Ints
 from riskfront.data.book import Book
+from riskfront.data.names import match_column
 from riskfront.data.schema import Loans
 from riskfront.models.model import Model
 
+USUAL_TYPE_COLUMN = "loan_type"
 NO_VALUE = "(missing)"
 
 Factors = Mapping[str, tuple[str, ...]]
@@ -83,6 +85,15 @@ def model_columns(model: Model, loans: Loans) -> Loans:
     return Loans(model.inputs, loans.values[positions])
 
 
+def factor_inputs(model: Model, factors: Factors) -> dict[str, set[str]]:
+    """Give each factor's columns that the model reads, spelt as the model does."""
+    inputs = list(model.inputs.positions)
+    return {
+        factor: set(filter(None, (match_column(column, inputs) for column in columns)))
+        for factor, columns in factors.items()
+    }
+
+
 def total_types(
     model: Model, book: Book, types: Groups, pds: Floats, factors: Factors
 ) -> tuple[TypeTotals, ...]:
@@ -93,8 +104,8 @@ def total_types(
     if book.spec.loan_type in inputs:
         mix_pds = model.pd(with_typical(model, book.loans, {book.spec.loan_type or ""}))
     factor_pds = {
-        factor: types.mean(model.pd(with_typical(model, book.loans, inputs - set(columns))))
-        for factor, columns in factors.items()
+        factor: types.mean(model.pd(with_typical(model, book.loans, inputs - columns)))
+        for factor, columns in factor_inputs(model, factors).items()
     }
     amounts = None
     if book.spec.amount:

@@ -60,7 +60,7 @@ def rank(
     model: Annotated[str | None, typer.Argument(metavar="MODEL", help=MODEL_HELP)] = None,
     data: Annotated[
         str | None,
-        typer.Argument(metavar="[DATA]", help="Loans, with outcomes or not. Default: the model's."),
+        typer.Argument(metavar="DATA", help="Loans, with outcomes or not. Default: the model's."),
     ] = None,
     loan_type: Annotated[
         str | None, typer.Option(metavar="COL", help="The column of types. Default: the run's.")
@@ -85,12 +85,13 @@ def rank(
 ) -> None:
     """Rank the loan types by risk, 1 = safest."""
     from riskfront.jobs import rank as job
+    from riskfront.jobs.expert import rank_expert
     from riskfront.jobs.factors import read_factors
 
     reading = spec_of(ReadSpec, settings)
     if expert is not None and not (model or amount or factors):
         shares = _weights(listed_in(weights or []))
-        ranking = job.rank_expert(expert, weights=shares, loan_type=loan_type, reading=reading)
+        ranking = rank_expert(expert, weights=shares, loan_type=loan_type, reading=reading)
     elif model is not None and expert is None and not weights:
         groups = read_factors(factors) if factors else None
         roles: dict[str, Any] = {"loan_type": loan_type, "amount": amount, "factors": groups}

@@ -80,7 +80,7 @@ def refresh(
     store: StoreOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Update a rules or trees model's weights from newer loans, as a run still to be published."""
+    """Update an additive model's weights from newer loans, as a run still to be published."""
     from riskfront.jobs import refresh as job
     from riskfront.store.open import open_store
 

@@ -71,7 +71,7 @@ def publish(
 @commands.command(epilog="Example: riskfront models retail")
 def models(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="Show this name's whole history.")
+        str | None, typer.Argument(metavar="NAME", help="Show this name's whole history.")
     ] = None,
     store: StoreOption = None,
     json: JsonOption = False,

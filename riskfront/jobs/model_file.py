@@ -18,7 +18,10 @@ FORMAT = Model.model_fields["format"].default
 
 
 class Origin(BaseModel, frozen=True):
-    """The run that made a model. `rows` and `bads` count its book's loans, holdout included."""
+    """The run that made a model. `rows` and `bads` count its book's loans, holdout included.
+
+    `made_by` is the command, with those of its arguments that are neither DATA nor in the spec.
+    """
 
     run: str
     member: Member
@@ -26,6 +29,7 @@ class Origin(BaseModel, frozen=True):
     fingerprint: str
     rows: int
     bads: int
+    made_by: tuple[str, ...] = ("search",)
     profile: Profile | None = None
 
 

@@ -1,23 +1,26 @@
-"""Ranking loan types: those of a book, those that a model was trained on, or an expert's table."""
+"""Ranking loan types: those of a book, or those that a model was trained on."""
 
-from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from riskfront.analysis import ranking
 from riskfront.analysis.ranking import LGD, Ranking, rank_types
-from riskfront.analysis.type_totals import Factors, Groups, TypeTotals, total_types
+from riskfront.analysis.type_totals import (
+    USUAL_TYPE_COLUMN,
+    Factors,
+    Groups,
+    TypeTotals,
+    factor_inputs,
+    total_types,
+)
 from riskfront.data.book import Book
-from riskfront.data.labels import cell_at, read_labels
-from riskfront.data.limits import MAX_LOAN_TYPES, check_limit
 from riskfront.data.load import load_book
-from riskfront.data.names import find_column, match_column, name_key
-from riskfront.data.numbers import require_numbers
+from riskfront.data.names import find_column
 from riskfront.data.spec import ReadSpec
-from riskfront.data.table import Source, naming, read_whole
+from riskfront.data.table import Source, naming, read_parts
 from riskfront.errors import RiskfrontError
+from riskfront.jobs.expert import rank_expert as rank_expert
 from riskfront.jobs.resolve import (
     ModelLike,
     Resolved,
@@ -26,9 +29,6 @@ from riskfront.jobs.resolve import (
     resolve_model,
     with_profile,
 )
-
-USUAL_TYPE_COLUMN = "loan_type"
-EXPERT_RESULTS = {"rank", "band", "mostsensitive"}
 
 
 def rank(
@@ -63,7 +63,21 @@ def rank(
         if getattr(book.spec, role) is None:
             option = "--" + role.replace("_", "-")
             raise RiskfrontError(f"the loans have no column {column!r}: name one with {option}")
+    if factors:
+        _check_factors(factors, resolved, source, spec)
     return rank_book(resolved, book, factors, lgd)
+
+
+def _check_factors(factors: Factors, resolved: Resolved, source: Source, spec: ReadSpec) -> None:
+    """Catch a misspelt column, which would otherwise pass for one that the model doesn't read."""
+    with (
+        naming(source),
+        closing(read_parts(source, spec, resolved.model.inputs.positions)) as parts,
+    ):
+        columns = list(next(parts).cells.columns)
+    own = resolved.origin.spec.factors.values() if resolved.origin else ()
+    for name in sorted(set().union(*factors.values()).difference(*own)):
+        find_column(name, columns, "--factors")
 
 
 def rank_book(
@@ -82,16 +96,14 @@ def rank_book(
             roles=book.roles[known],
         )
     factors = factors or (resolved.origin.spec.factors if resolved.origin else {})
-    read = {}
-    for factor, columns in factors.items():
-        found = (match_column(column, list(model.inputs.positions)) for column in columns)
-        read[factor] = tuple(filter(None, found))
-        if not read[factor]:
-            notes.append(f"The model reads no column of the factor {factor!r}.")
-    if factors and (others := model.inputs.positions.keys() - set(sum(read.values(), ()))):
+    read = factor_inputs(model, factors)
+    notes += [
+        f"The model reads no column of the factor {name!r}." for name in read if not read[name]
+    ]
+    if factors and (others := set(model.inputs.positions).difference(*read.values())):
         notes.append(f"In no factor: {', '.join(sorted(others))}.")
     types = Groups.of(book.roles[book.spec.loan_type], book.weights)
-    totals = total_types(model, book, types, model.pd(book.loans), read)
+    totals = total_types(model, book, types, model.pd(book.loans), factors)
     return rank_types(totals, lgd).model_copy(update={"notes": tuple(notes)})
 
 
@@ -103,49 +115,3 @@ def _stored_totals(resolved: Resolved) -> tuple[TypeTotals, ...]:
             f"{resolved.label} was searched without --loan-type: give DATA and --loan-type COL"
         )
     return resolved.profile.scores.types
-
-
-def rank_expert(
-    source: Source,
-    *,
-    weights: Mapping[str, float] | None = None,
-    loan_type: str | None = None,
-    reading: ReadSpec | None = None,
-) -> Ranking:
-    """Rank a table with a row for each loan type, and a column of 0 to 10 for each factor.
-
-    A factor that `weights` doesn't name has the weight 1.
-    """
-    with naming(source):
-        scores = _read_scores(source, loan_type, reading or ReadSpec())
-    settled = dict.fromkeys(scores.columns, 1.0)
-    for factor, weight in (weights or {}).items():
-        settled[find_column(factor, scores.columns, "--weights")] = weight
-    if not all(0 <= weight < np.inf for weight in settled.values()) or not any(settled.values()):
-        raise RiskfrontError("the weights must be 0 or more, and not all 0")
-    return ranking.rank_expert(scores, settled)
-
-
-def _read_scores(source: Source, loan_type: str | None, reading: ReadSpec) -> pd.DataFrame:
-    table = read_whole(source, reading)
-    cells = table.cells[[name for name in table.cells if name_key(name) not in EXPERT_RESULTS]]
-    columns = list(cells.columns)
-    if len(columns) < 2 or cells.empty:
-        raise RiskfrontError("expert scores need a column of loan types and one for each factor")
-    check_limit(len(cells), MAX_LOAN_TYPES, "loan types")
-    type_column = match_column(USUAL_TYPE_COLUMN, columns) or columns[0]
-    if loan_type:
-        type_column = find_column(loan_type, columns, "--loan-type")
-    types = pd.Series(read_labels(cells[type_column]).categorical())
-    if (wrong := (types.isna() | types.duplicated()).to_numpy()).any():
-        cell = cell_at(cells[type_column], int(wrong.argmax()))
-        raise RiskfrontError(f"each row needs a loan type of its own, but there is {cell}")
-    scores = {}
-    for factor in (name for name in columns if name != type_column):
-        # A score is at most 10, so neither mark can be one of thousands.
-        text = cells[factor].astype("string").str.replace(",", ".")
-        scores[factor] = require_numbers(text).values
-        if (wrong := ~((scores[factor] >= 0) & (scores[factor] <= 10))).any():
-            cell = cell_at(cells[factor], int(wrong.argmax()))
-            raise RiskfrontError(f"{cell} is not a score from 0 to 10")
-    return pd.DataFrame(scores, index=types.astype(str))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel
 
+from riskfront.analysis.backtest import weights_at_rate
 from riskfront.analysis.metrics import Metrics, score
 from riskfront.analysis.sigma_filter import Update, update_rules
 from riskfront.arrays import Floats
@@ -77,7 +78,7 @@ def refresh(
     old, origin = resolved.model, resolved.origin
     if not all(isinstance(predictor, RuleList) for predictor in old.predictors):
         raise RiskfrontError(
-            f"refresh is for the additive families, rules and trees: not {old.family}"
+            f"refresh is for the additive families (rules, trees, fis), not {old.family}"
         )
     if origin is None:
         raise RiskfrontError(
@@ -106,8 +107,11 @@ def refresh(
     run_spec = origin.spec.model_copy(update=changes)
     baseline = _baseline(replace(book, weights=weights), run_spec)
     front = Front(generation=0, members=(member,), chosen=member.id, baseline=baseline)
-    notes = (f"A refresh of {resolved.label}.", *book.notes)
-    run = save_run(store, name, book, run_spec, front, {member.id: model}, source, notes=notes)
+    made_by = ["refresh", resolved.label]
+    for flag, value in (("--noise", noise), ("--default-rate", default_rate)):
+        made_by += [] if value is None else [flag, str(value)]
+    facts = {"notes": (f"A refresh of {resolved.label}.", *book.notes), "made_by": tuple(made_by)}
+    run = save_run(store, name, book, run_spec, front, {member.id: model}, source, **facts)
     general = updates.get(id(old.predictor)) or next(iter(updates.values()))
     return Refreshed(
         run=run.run,
@@ -139,9 +143,7 @@ def _weights(book: Book, default_rate: float | None) -> Floats:
     """Give weights that total as many loans as the book is worth (Kish)."""
     weights = book.weights
     if default_rate:
-        rate = np.average(book.defaults, weights=weights)
-        bad, good = default_rate / rate, (1 - default_rate) / (1 - rate)
-        weights = weights * np.where(book.defaults == 1, bad, good)
+        weights = weights_at_rate(book.defaults, weights, default_rate)
     return weights * weights.sum() / np.sum(weights**2)
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from riskfront.data.simulate import FACTORS
 from riskfront.errors import RiskfrontError
+from riskfront.jobs.expert import rank_expert
 from riskfront.jobs.factors import read_factors
-from riskfront.jobs.rank import rank, rank_expert
+from riskfront.jobs.rank import rank
 from riskfront.jobs.score import score_frame
 from riskfront.store.open import open_store
 from tests.given_models import loans_frame, store_run
@@ -77,6 +78,7 @@ def test_any_column_can_be_the_loan_type_and_gaps_are_a_type_of_their_own(march)
         ("march", {"loan_type": "region"}, "need DATA"),
         ("march", {"source": BOOK, "loan_type": "product"}, "no column 'product'"),
         ("march", {"source": BOOK, "amount": "balance"}, "no column 'balance'"),
+        ("march", {"source": BOOK, "factors": {"a": ("incom",)}}, "did you mean 'income'"),
         ("march", {"lgd": 45}, "from 0 to 1"),
     ],
 )
@@ -95,6 +97,7 @@ def expert_file(tmp_path, text):
     [
         "loan_type,personal,credit,most_sensitive\ncar,4.125,6,credit\nhome,7,1,personal\n",
         "Product;personal;credit\ncar;4,125;6\nhome;7;1\n",
+        "No.,Product,personal,credit,Average,Remarks\n1,car,4.125,6,5.06,checked\n2,home,7,1,4,\n",
     ],
 )
 def test_expert_scores_are_ranked_by_their_weighted_mean(tmp_path, text):

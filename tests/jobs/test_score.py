@@ -8,7 +8,7 @@ from riskfront.data.encode import encode
 from riskfront.errors import RiskfrontError
 from riskfront.jobs.resolve import Resolved
 from riskfront.jobs.score import score_file, score_frame, score_records
-from riskfront.models.rule_list import OneOf
+from riskfront.models.rule_list import OneOf, RuleList
 from tests.given_models import INPUTS, high, model_of, rules_of
 
 RULES = rules_of(-3, [3, high("a", 2, 6)], [1, OneOf(column="use", levels=("car",))])
@@ -95,6 +95,25 @@ def test_records_get_what_a_frame_gets_under_the_same_policy():
     for one, (_, row) in zip(results, table.iterrows(), strict=True):
         assert (one.pd, one.points) == (row["pd"], row["points"])
         assert one.reasons == row.filter(like="reason").dropna().tolist()
+
+
+class Graded(RuleList):
+    @property
+    def grade_names(self):
+        return ("A", "B")
+
+    def grade_probabilities(self, loans):
+        worse = 1 / (1 + np.exp(-self.log_odds(loans)))
+        return np.column_stack([1 - worse, worse])
+
+
+def test_a_model_of_ordered_grades_gives_the_chance_of_each():
+    model = MODEL.model.model_copy(update={"predictor": Graded(**dict(RULES))})
+    records = [{"a": 3, "use": "car"}]
+    table = score_frame(None, Resolved("m", model), pd.DataFrame(records))
+    chances = {"A": 1 - table["pd"][0], "B": table["pd"][0]}
+    assert {"A": table["p_A"][0], "B": table["p_B"][0]} == chances
+    assert score_records(Scorer(model), records)[0].chances == chances
 
 
 def test_a_model_without_rules_and_an_empty_batch_are_scored():
