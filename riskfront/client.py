@@ -22,6 +22,7 @@ from riskfront.errors import RiskfrontError, validating
 from riskfront.jobs import rank, refresh, registry, runs, submit
 from riskfront.jobs.compare import FOLDS, compare
 from riskfront.jobs.coordinator import resume_run, run_search
+from riskfront.jobs.expert import rank_expert
 from riskfront.jobs.export import DEFAULT_TABLE, Exported, export_model
 from riskfront.jobs.factors import read_factors
 from riskfront.jobs.monitor import Monitoring, monitor
@@ -293,7 +294,7 @@ class Client:
         **reading: Any,
     ) -> pd.DataFrame:
         """Rank a table of loan types by an expert's scores from 0 to 10."""
-        ranking = rank.rank_expert(
+        ranking = rank_expert(
             scores, weights=weights, loan_type=loan_type, reading=_reading(reading)
         )
         return _ranking_table(ranking)

@@ -32,7 +32,8 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
         BAD_INPUT: "Bad input",
         503: "The store or the cluster can't be reached",
     }.items()
-} | {413: {"description": "The body is over its limit"}}
+}
+RESPONSES[413] = {"description": "The body is over its limit"}
 
 
 def failure(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Response:
