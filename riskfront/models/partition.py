@@ -52,7 +52,7 @@ class Partition:
 
     def terms(self, knots: Ints) -> list[int]:
         """Give the sets that some loan can belong to."""
-        medium = [MEDIUM] if knots[0] < knots[2] else []
+        medium = [MEDIUM] if knots[0] < knots[3] else []
         return [LOW, *medium, HIGH, *([MISSING] if self.scale.gaps else [])]
 
     def condition(self, term: int, knots: Ints) -> Condition:

@@ -12,7 +12,7 @@ def subsample(sample: Sample, rows: Array) -> Sample:
     return Sample(
         sample.loans.take(rows),
         sample.defaults[rows],
-        weights / (weights.mean() or 1.0),
+        weights / (weights.mean() if weights.any() else 1.0),
         sample.folds[rows],
         None if sample.grades is None else sample.grades[rows],
         sample.grade_names,

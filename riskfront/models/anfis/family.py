@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from riskfront.arrays import Floats, Ints, Mask
+from riskfront.arrays import Floats, Ints, Mask, read_only
+from riskfront.data.names import match_column
 from riskfront.data.schema import Loans
 from riskfront.errors import RiskfrontError, validating
 from riskfront.models.anfis import fitness
@@ -67,7 +68,7 @@ class AnfisProblem:
         return list(self.starts)
 
     def evaluate(self, genomes: Floats) -> Floats:
-        objectives = fitness.evaluate(genomes, self.training, self.bounds, self.room)
+        objectives = fitness.evaluate(genomes.copy(), self.training, self.bounds, self.room)
         objectives[:, 0] /= self.training.targets.var() or 1
         objectives[:, 1] += _joining_size(len(self.factors))
         return objectives
@@ -75,7 +76,7 @@ class AnfisProblem:
     def decode(self, genome: Floats) -> Fit:
         blocks = np.split(genome, GATES * np.arange(1, len(self.bounds) - 1) + self.bounds[1:-1])
         layouts = [
-            fitness.layout_of(genes, first, self.room, self.training.sigmoid)
+            fitness.layout_of(genes.copy(), first, self.room, self.training.sigmoid)
             for genes, first in zip(blocks, self.bounds, strict=False)
         ]
         validation = np.full(len(self.held_rows), np.nan)
@@ -95,7 +96,7 @@ class AnfisProblem:
         ]
         if self.factors:
             standard, every = Standard.of(outputs), np.arange(len(outputs))
-            training = training._replace(inputs=standard.apply(outputs))
+            training = training._replace(inputs=read_only(standard.apply(outputs)))
             strongest = np.argsort(-training.inputs @ training.targets, kind="stable")[:1]
             joint = learn(training, clustered(training, strongest, JOINING_RULES, every), epochs)
             networks.append(network_of(joint, standard, every, shape, ""))
@@ -124,7 +125,7 @@ def build(whole: Sample, spec: FamilySpec, run: Mapper) -> AnfisProblem:
     standard = Standard.of(inputs[:, sample.training])
     inputs = standard.apply(inputs)
     training = _training(inputs, sample, sample.training, options)
-    bounds = np.cumsum([0, *counts.values()])
+    bounds = read_only(np.cumsum([0, *counts.values()]))
     starts, held = ladder(training, bounds), ~whole.training
     return AnfisProblem(
         space=Box(np.zeros(starts.shape[1]), np.ones(starts.shape[1])),
@@ -150,9 +151,9 @@ def _joining_size(factors: int) -> int:
 
 def _training(inputs: Floats, sample: Sample, rows: Mask, options: Options) -> Training:
     return Training(
-        np.ascontiguousarray(inputs[:, rows]),
-        severities(sample)[rows].astype(np.float32),
-        sample.weights[rows].astype(np.float32),
+        read_only(np.ascontiguousarray(inputs[:, rows])),
+        read_only(severities(sample)[rows].astype(np.float32)),
+        read_only(sample.weights[rows].astype(np.float32)),
         options.membership == "sigmoid",
         options.ridge,
         options.likeness,
@@ -172,7 +173,15 @@ def _choose_inputs(
     scaling = fit_scaling(loans, targets, weights, categories=options.categories)
     inputs = scaling.matrix(loans, np.float32)
     columns = [one.column for one in scaling.inputs]
+    # A factor may list columns that this run ignores, so a name without a match is passed over.
+    known = list(loans.schema.positions)
+    factors = {
+        factor: tuple(match_column(name, known) or name for name in names)
+        for factor, names in factors.items()
+    }
     rest = set(columns).difference(*factors.values())
+    if factors and rest == set(columns):
+        raise RiskfrontError("none of the factors' columns is an input that varies")
     groups = {**factors, OTHER_FACTOR: (*factors.get(OTHER_FACTOR, ()), *rest)}
     chosen, counts = [], {}
     for name, members in groups.items():

@@ -51,7 +51,7 @@ class Layout(NamedTuple):
 
 @njit(cache=True)
 def layout_of(genes: Floats, first: int, max_size: int, sigmoid: bool) -> Layout:
-    """Read one block, whose inputs are numbered from `first`. The weakest gates give way to size."""
+    """Read one block, whose inputs are numbered from `first`. Weak gates give way to size."""
     gates = genes[GATES:]
     rules = min(2 + int(genes[0] * (RULES - 1)), RULES, max_size)
     room = max_size // rules
@@ -129,11 +129,12 @@ def normal_equations(training: Training, shares: Floats, linear: Ints) -> Floats
     rules, loans = shares.shape
     terms = len(linear) + 1
     count = rules * terms
-    gram = np.zeros((count + 1, count + 1))
+    gram, roots = np.zeros((count + 1, count + 1)), np.empty(BLOCK, dtype=np.float32)
     for start in range(0, loans, BLOCK):
         end = min(start + BLOCK, loans)
         features = np.empty((count + 1, end - start), dtype=np.float32)
-        roots = np.sqrt(training.weights[start:end])
+        for loan in range(end - start):
+            roots[loan] = np.sqrt(training.weights[start + loan])
         _multiply(features[count], roots, training.targets[start:end])
         for rule in range(rules):
             share = features[rule * terms]
@@ -206,9 +207,11 @@ def evaluate(genomes: Floats, training: Training, bounds: Ints, max_size: int) -
     """
     objectives = np.empty((len(genomes), 2))
     networks, loans = len(bounds) - 1, len(training.targets)
-    outputs = np.empty((networks, loans), dtype=np.float32)
-    joined = Training(outputs, training.targets, training.weights, False, 1e-3, 0.0)
-    everyone = np.ones((1, loans), dtype=np.float32)
+    # A constant, each network's output and the target, all times the root of the weight
+    joined = np.empty((networks + 2, loans))
+    for loan in range(loans):
+        joined[0, loan] = np.sqrt(training.weights[loan])
+        joined[-1, loan] = joined[0, loan] * training.targets[loan]
     for candidate in range(len(genomes)):
         size, error = 0, 0.0
         for k in range(networks):
@@ -219,11 +222,12 @@ def evaluate(genomes: Floats, training: Training, bounds: Ints, max_size: int) -
             consequents, error = solve(normal_equations(training, shares, layout.linear))
             if networks > 1:
                 formulas = rule_outputs(training.inputs, layout.linear, consequents)
-                outputs[k] = 0
-                for rule in range(len(shares)):
-                    for loan in range(loans):
-                        outputs[k, loan] += shares[rule, loan] * formulas[rule, loan]
+                for loan in range(loans):
+                    output = 0.0
+                    for rule in range(len(shares)):
+                        output += shares[rule, loan] * formulas[rule, loan]
+                    joined[k + 1, loan] = joined[0, loan] * output
         if networks > 1:
-            _, error = solve(normal_equations(joined, everyone, np.arange(networks)))
+            _, error = solve(np.dot(joined, joined.T))
         objectives[candidate, 0], objectives[candidate, 1] = error / loans, size
     return objectives

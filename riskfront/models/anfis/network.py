@@ -41,7 +41,7 @@ class FuzzySet(BaseModel):
 
 
 class SugenoRule(BaseModel):
-    """Where its `sets` hold, the output is `constant` plus each input times its entry in `slopes`."""
+    """Where its `sets` hold, the output is `constant` plus each input times its slope."""
 
     model_config = FROZEN
 

@@ -18,9 +18,11 @@ from riskfront.models.rules.grid import make_grid
 MAX_LENGTH = 200_000
 MAX_QUANTILE_LOANS = 50_000
 
-SMALL = "low|small|short|young|few"
-MIDDLING = "medium|moderate|average|middle|mid"
-LARGE = "high|large|long|old|many|big"
+WORDS = {
+    LOW: "low|small|short|young|few",
+    MEDIUM: "medium|moderate|average|middle|mid",
+    HIGH: "high|large|long|old|many|big",
+}
 GAP = "missing|empty|blank|null"
 NOT = "not|none of|neither"
 
@@ -34,7 +36,7 @@ OPPOSITES = {"at least": "below", "below": "at least", "above": "at most", "at m
 CONCLUSIONS = {
     "very low": -2.0,
     "low|good|safe|accept(?:ed)?|approved?": -1.0,
-    MIDDLING: 0.0,
+    WORDS[MEDIUM]: 0.0,
     "very high": 2.0,
     "high|bad|risky|reject(?:ed)?|refused?|declined?|default": 1.0,
 }
@@ -69,11 +71,11 @@ def _rule(scanner: Scanner, loans: Loans) -> Rule:
         scanner.fail('expected "and" or "then"; for "or" between two columns, write two rules')
     if scanner.take(SUBJECT):
         scanner.take("is|==?|:")
-    for pattern, weight in CONCLUSIONS.items():
-        if scanner.take(pattern):
-            scanner.take(r"risk(?![^\n]*then)|risk(?=\s*[.;#])")
-            return Rule(conditions=tuple(dict.fromkeys(conditions)), weight=weight)
-    scanner.fail('expected "risk is" and very low, low, medium, high or very high')
+    weight = next((level for pattern, level in CONCLUSIONS.items() if scanner.take(pattern)), None)
+    if weight is None:
+        scanner.fail('expected "risk is" and very low, low, medium, high or very high')
+    scanner.take("risk")
+    return Rule(conditions=tuple(dict.fromkeys(conditions)), weight=weight)
 
 
 def _condition(scanner: Scanner, loans: Loans) -> Condition:
@@ -196,18 +198,17 @@ def _edges(scanner: Scanner, column: Column, word: str) -> Ramp | None:
 def _worded(scanner: Scanner, column: Column, loans: Loans) -> Ramp:
     """Read a word, and the edges that follow it in brackets or else those that the loans give."""
     very = scanner.take("very")
-    for term, pattern in ((LOW, SMALL), (MEDIUM, MIDDLING), (HIGH, LARGE)):
-        if word := scanner.take(pattern):
-            word = f"very {word}" if very else word
-            if not scanner.take(r"\("):
-                return _usual(scanner, column, loans, term, bool(very)).model_copy(
-                    update={"word": word}
-                )
-            ramp = _edges(scanner, column, word)
-            if ramp is None or not scanner.take(r"\)"):
-                scanner.fail('expected edges such as "(rises from 12 to 36)"')
-            return ramp
-    scanner.fail(f"{column.name} is a number: expected low, medium, high, missing or a comparison")
+    found = next(((term, word) for term in WORDS if (word := scanner.take(WORDS[term]))), None)
+    if found is None:
+        scanner.fail(f"{column.name} is a number: expected low, medium, high, missing, < or >")
+    word = f"very {found[1]}" if very else found[1]
+    if not scanner.take(r"\("):
+        usual = _usual(scanner, column, loans, found[0], bool(very))
+        return usual.model_copy(update={"word": word})
+    ramp = _edges(scanner, column, word)
+    if ramp is None or not scanner.take(r"\)"):
+        scanner.fail('expected edges such as "(rises from 12 to 36)"')
+    return ramp
 
 
 def _usual(scanner: Scanner, column: Column, loans: Loans, term: int, very: bool) -> Ramp:

@@ -1,1 +1,1 @@
-"""The `fis` family: fuzzy rules that are read off the data or typed by an expert, with no search."""
+"""The `fis` family: fuzzy rules read off the data or typed by an expert, with no search."""

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from riskfront.arrays import Floats, Ints, Mask
+from riskfront.arrays import Floats, Ints, Mask, read_only
 from riskfront.data.schema import Loans
 from riskfront.errors import RiskfrontError, validating
 from riskfront.models.expert.parser import parse_rules
@@ -114,7 +114,7 @@ def build(whole: Sample, spec: FamilySpec, run: Mapper) -> MamdaniProblem:
 
     values = np.array([every[column].positions(grid.values[column]) for column in kept])
     knots = np.tile(np.arange(GROUPS, dtype=np.float32), (len(kept), 1))
-    numeric = ~grid.categories[kept]
+    numeric = np.array([not partition.scale.is_category for partition in partitions])
     knots[numeric, : grid.knots.shape[1]] = grid.knots[kept[numeric]]
     classes = _classes(sample)[training]
     points = _points(classes, weights, len(sample.grade_names) or 2)
@@ -170,9 +170,9 @@ def _space(
         length,
         classes,
         min(max_size or rules * length, rules * length),
-        np.array([partition.count for partition in partitions]),
-        np.array([partition.scale.is_category for partition in partitions]),
-        np.array([partition.scale.gaps for partition in partitions]),
+        read_only(np.array([partition.count for partition in partitions])),
+        read_only(np.array([partition.scale.is_category for partition in partitions])),
+        read_only(np.array([partition.scale.gaps for partition in partitions])),
     )
     knots = [partition.knots_at() for partition in partitions]
     return RuleBaseSpace(shape, np.r_[np.zeros(shape.knots_start), *knots].astype(np.uint8))

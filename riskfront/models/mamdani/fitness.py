@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from riskfront.arrays import Array, Floats, Ints
+from riskfront.arrays import Array, Floats, Ints, read_only
 from riskfront.models.partition import HIGH, LOW, MISSING
 
 BLOCK = 2048
@@ -45,18 +45,18 @@ def make_rows(
 
     def padded(array: Floats, dtype: type) -> Array:
         widths = [(0, 0)] * (array.ndim - 1) + [(0, -len(weights) % LANES)]
-        return np.ascontiguousarray(np.pad(array, widths), dtype=dtype)
+        return read_only(np.ascontiguousarray(np.pad(array, widths), dtype=dtype))
 
     whole = np.rint(weights / weights.max() * HEAVIEST)
     levels = np.rint((targets - targets.min()) / (np.ptp(targets) or 1) * 1023)
     mean = float(np.average(levels, weights=whole))
     return Rows(
         padded(values, np.float32),
-        knots.astype(np.float32),
+        read_only(knots.astype(np.float32)),
         padded(whole, np.uint16),
         padded(np.rint(wanted * 255), np.uint8),
         padded(whole * levels, np.int32),
-        points.astype(np.int16),
+        read_only(points.astype(np.int16)),
         float(whole.sum()),
         mean,
         float(np.average((levels - mean) ** 2, weights=whole)) or 1.0,

@@ -215,7 +215,7 @@ def _repair(child: Ints, shape: Shape) -> None:
             b = min(b, c)
             d = c if shape.categories[column] else d
             child[first], child[first + 1], child[first + 2], child[first + 3] = a, b, c, d
-            if term == MEDIUM and a == c:
+            if term == MEDIUM and a == d:
                 code += HIGH - MEDIUM
 
             place, repeated = rule + 1 + length, False
