@@ -25,6 +25,7 @@ DATE = re.compile(
     rf"(?:\d{{4}}|\d\d){TIME}",
     re.IGNORECASE,
 )
+ISO_DAY = r"\d{4}-\d\d-\d\d"
 SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
 
 
@@ -50,6 +51,11 @@ def read_dates(cells: pd.Series, order: str | None = None) -> Array:
     """Give datetime64[s] in UTC, with NaT for a gap. `order` settles dates such as 01/02/2024."""
     if cells.dtype.kind == "M":
         return _in_utc(pd.to_datetime(cells, utc=True))
+    if cells.dtype.kind in "OU" and cells.astype("string").str.match(ISO_DAY).fillna(False).all():
+        # Timestamps may all differ, and there may be millions.
+        dates = _in_utc(pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce"))
+        if not np.isnat(dates).any():
+            return dates
     positions, values = distinct(cells)
     texts = [tidy(str(value)) for value in values]
     day_first = _day_comes_first(texts, order)

@@ -35,7 +35,7 @@ def encode_records(
     records: Sequence[Mapping[str, object]], schema: Schema, spec: ReadSpec | None = None
 ) -> Loans:
     """Encode loans given as JSON objects. Each needs every column; null is a gap."""
-    decimal = (spec or ReadSpec()).decimal or "point"
+    decimal = (spec.decimal if spec else None) or "point"
     values = np.empty((len(schema.columns), len(records)))
     for column, row in zip(schema.columns, values, strict=True):
         name = column.name
@@ -45,8 +45,10 @@ def encode_records(
         ]
         if column.kind == "category":
             row[:] = _level_codes(cells, column)
-        elif column.unit != "%" and all(_is_ordinary(cell, column) for cell in cells):
+        elif all(_is_ordinary(cell, column) for cell in cells):
             row[:] = cells
+            if column.unit == "%":
+                _in_trained_unit(Numbers(row), column)
         else:
             series = pd.Series(cells, range(1, len(cells) + 1), dtype=object, name=name)
             encode_column(series, column, decimal, row)

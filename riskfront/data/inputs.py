@@ -62,7 +62,8 @@ def choose_inputs(cells: pd.DataFrame, spec: BookSpec, decimal: Mark) -> Inputs:
     # Arrow and NumPy do the work, and release the interpreter's lock.
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as threads:
         findings = list(threads.map(read, [cells[name] for name in names], values))
-    kept, left_out = [], {}
+    kept: list[Finding] = []
+    left_out = {}
     for position, (name, found) in enumerate(zip(names, findings, strict=True)):
         if isinstance(found, str):
             left_out[name] = found

@@ -25,8 +25,8 @@ def gives_away(values: Floats, is_category: bool, defaults: Floats) -> bool:
     level, a gap, an amount that isn't zero) is on half of the bad ones.
     """
     levels, codes = np.unique(values, return_inverse=True)  # gaps sort last, as one level
-    bads = np.bincount(codes, defaults)
-    goods = np.bincount(codes, 1 - defaults)
+    bads = np.bincount(codes, defaults).astype(float)
+    goods = np.bincount(codes) - bads
     if is_category:
         missed, accused = _errors_by_level(bads, goods)
         marks = [(goods <= (1 - PURITY) * bads) & (bads >= MIN_MARKED / 3)]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xxhash
 
-from riskfront.arrays import Array
+from riskfront.arrays import Array, Floats
 from riskfront.data.book import Book
 from riskfront.data.inputs import Inputs, choose_inputs, find_giveaways
 from riskfront.data.labels import cell_at, label_key, listed, quoted
@@ -74,7 +74,7 @@ def survey_table(
     if not outcomes.known.all():
         cells = cells[outcomes.known]
 
-    weights = np.ones(len(cells))
+    weights: Floats = np.ones(len(cells))
     if spec.weight:
         weights = read_weights(cells[spec.weight], table.decimal)
         if not (counted := weights > 0).all():
@@ -135,5 +135,5 @@ def _fingerprint(book: Book) -> str:
     for array in arrays:
         numbers = array.view(np.int64) if array.dtype.kind == "M" else array
         for start in range(0, len(numbers), HASHED):
-            digest.update(numbers[start : start + HASHED] + 0.0)  # which makes -0.0 into 0.0
+            digest.update((numbers[start : start + HASHED] + 0.0).data)  # -0.0 becomes 0.0
     return digest.hexdigest()

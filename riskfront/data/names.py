@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from riskfront.data.labels import label_key, listed, tidy
 from riskfront.errors import RiskfrontError
 
-UNNAMED = re.compile(r"|column ?\d+|unnamed: \d+", re.IGNORECASE)
+UNNAMED = re.compile(r"|column ?\d+|unnamed(: |_)\d+", re.IGNORECASE)
 """No name, or one that Excel or pandas made up."""
 
 
@@ -16,7 +16,7 @@ class NoColumnError(RiskfrontError):
 
 
 def positional_name(position: int) -> str:
-    """Name a column that has no name by its position from 0."""
+    """Name a column of a file with no header by its position from 0."""
     return f"column_{position + 1}"
 
 

@@ -68,7 +68,7 @@ def adopt_names(spec: BookSpec, cells: pd.DataFrame) -> tuple[BookSpec, pd.DataF
         found = {match_column(name, columns): name for name in columns_of(spec, role)}
         kept = {column: name for column, name in found.items() if column is not None}
         present[role] = tuple(kept.values()) if role in SEVERAL else next(iter(kept.values()), None)
-        spellings |= kept
+        spellings.update(kept.items())
     return spec.model_copy(update=present), cells.rename(columns=spellings)
 
 

@@ -16,13 +16,13 @@ class ReadSpec(BaseModel):
         default="utf-8", description="Encoding of a text file with no byte-order mark: cp1252, …"
     )
     separator: Literal["comma", "semicolon", "tab", "pipe", "space"] | None = Field(
-        default=None, description="What separates the cells. Default: found from the file."
+        default=None, description="comma, semicolon, tab, pipe or space. Default: from the file."
     )
     decimal: Literal["point", "comma"] | None = Field(
-        default=None, description="The decimal mark, where a number such as 1,234 leaves it open."
+        default=None, description="point or comma: the decimal mark, where 1,234 leaves it open."
     )
     date_order: Literal["day-first", "month-first"] | None = Field(
-        default=None, description="How to read a date such as 01/02/2024."
+        default=None, description="day-first or month-first, for dates such as 01/02/2024."
     )
     header_row: int | None = Field(
         default=None,

@@ -60,6 +60,9 @@ def test_percentages_and_fractions_are_not_confused():
     assert one(percent, [83.7, 0.5]).tolist() == [83.7, 0.5]
     with pytest.raises(RiskfrontError, match="seems to hold fractions"):
         one(percent, [0.837, 0.5, 0.1, 0.2, 0.9])
+    rate = Column(name="rate", kind="number", low=5, high=25, unit="%")
+    with pytest.raises(RiskfrontError, match="write 12% or 12"):
+        encode_records([{"rate": 0.12}], Schema(columns=(rate,)))
 
 
 @given(

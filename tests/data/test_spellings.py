@@ -52,6 +52,7 @@ SPELLINGS = {
     "runs of spaces": lambda f: text(f, sep="|", na_rep="?", quoting=1).replace("|", "   "),
     "R's row names": lambda f: f.to_csv(sep=" ", na_rep="NA", index_label=False),
     "pandas' index": lambda f: f.to_csv(),
+    "a shuffled index": lambda f: f.set_axis(f.index * 7 % 60).to_csv(),
     "space after commas": lambda f: text(f, sep="|", quoting=csv.QUOTE_ALL).replace("|", ", "),
     "CRLF": lambda f: text(f, lineterminator="\r\n"),
     "CR": lambda f: text(f, lineterminator="\r"),

@@ -31,7 +31,8 @@ def test_text_stays_text_in_a_workbook_and_numbers_are_numbers(tmp_path):
     write_table(frame, tmp_path / "a.xlsx")
     sheet = zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
     assert b"<f" not in sheet and b"hyperlink" not in sheet
-    rows = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
+    workbook = CalamineWorkbook.from_path(tmp_path / "a.xlsx")
+    rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows[1] == ["=1+1", "007", 12.5, 0.25]
 
 

@@ -78,7 +78,7 @@ def _name_columns(grid: Grid, layout: Layout) -> dict[int, str]:
         names = {at: positional_name(at - used[0]) for at in range(used[0], used[-1] + 1)}
     else:
         names = {
-            at: name or positional_name(at)
+            at: name or f"unnamed_{at + 1}"
             for at, (name, cells) in enumerate(zip(layout.names, grid.columns, strict=False))
             if not (UNNAMED.fullmatch(name) and _is_empty(cells))
         }

@@ -21,13 +21,13 @@ def read_parquet(opened: Opened, spec: ReadSpec, expected: Collection[str]) -> I
         about = ParquetFile(opened.file).metadata
         check_limit(about.num_rows, MAX_ROWS, "rows")
         check_limit(about.num_columns, MAX_COLUMNS, "columns")
-        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-        check_limit(size, MAX_BYTES, "bytes unpacked")
+        stored = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        check_limit(stored, MAX_BYTES, "bytes unpacked")
         # Text comes as dictionaries, so that its size is known before it is spelt out.
         texts = [field.name for field in about.schema.to_arrow_schema() if _is_text(field.type)]
         file = ParquetFile(opened.file, metadata=about, read_dictionary=texts, pre_buffer=False)
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-        done = size = 0
+        done, size = 0, 0
         for batch in file.iter_batches(
             PART_CELLS // max(len(names), 20), columns=names, use_threads=False
         ):

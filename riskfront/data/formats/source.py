@@ -3,7 +3,6 @@
 import gzip
 import os
 import re
-import shutil
 import tempfile
 import zipfile
 import zlib
@@ -72,7 +71,7 @@ def _open_seekable(source: str | Path, stack: ExitStack) -> Any:
 
 def _spool(stream: Any, stack: ExitStack) -> Any:
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    while block := stream.read(shutil.COPY_BUFSIZE):
+    while block := stream.read(BLOCK):
         copy.write(block)
         check_limit(copy.tell(), MAX_BYTES, "bytes")
     copy.seek(0)

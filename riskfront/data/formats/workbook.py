@@ -83,11 +83,11 @@ def _choose_sheet(
     if name:
         if (found := match_column(name, workbook.sheet_names)) is None:
             raise RiskfrontError(f"no sheet {quoted(name)}, only {listed(workbook.sheet_names)}")
-        return workbook.get_sheet_by_name(found)
+        return _load(workbook, found)
     merits = {}
     for about in workbook.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible:
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = _load(workbook, about.name)
             counts = [count_names(row, expected) for row in islice(_rows(sheet), 20)]
             merits[about.name] = (max(counts, default=0), sheet.height * sheet.width)
     if not merits:
@@ -98,7 +98,11 @@ def _choose_sheet(
     rivals = [one for one, merit in merits.items() if merit[0] == names and merit[1] > cells / 20]
     if len(rivals) > 1:
         raise RiskfrontError(f"the loans could be in {listed(rivals)}: choose one with --sheet")
-    return sheet if sheet.name == best else workbook.get_sheet_by_name(best)
+    return sheet if sheet.name == best else _load(workbook, best)
+
+
+def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
