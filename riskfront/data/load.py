@@ -109,6 +109,8 @@ def _check_fit_for_search(survey: Survey) -> None:
         raise RiskfrontError(f"every loan is {kind}: a model needs both bad and good ones")
     if not book.loans.schema.columns:
         raise RiskfrontError(" ".join(["no column is left for a model.", *survey.inputs.notes]))
+    if spec.loan_type and book.roles[spec.loan_type].isna().all():
+        raise RiskfrontError(f"--loan-type: {quoted(spec.loan_type)} is empty")
     if spec.split_by_date and (undated := book.roles[spec.split_by_date].isna().to_numpy()).any():
         cell = cell_at(survey.cells[spec.split_by_date], int(undated.argmax()))
         raise RiskfrontError(f"--split-by-date needs every loan's date, but finds {cell}")

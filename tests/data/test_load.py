@@ -103,6 +103,11 @@ def test_a_wrong_role_is_named(settings, message, loans):
         load(loans, **settings)
 
 
+def test_an_empty_loan_type_is_refused(loans):
+    with pytest.raises(RiskfrontError, match="'product' is empty"):
+        load(loans.assign(product=None), loan_type="product")
+
+
 def test_a_split_by_date_needs_every_date(full):
     full.loc[5, "issued"] = None
     with pytest.raises(RiskfrontError, match="empty cell in row 5 of column 'issued'"):
