@@ -113,6 +113,7 @@ class Cluster:
         self._environment = {
             "HOME": str(self.folder),
             "RAY_AUTH_TOKEN": secrets.token_hex(),
+            "RAY_worker_niceness": "0",
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": "none",
             "RISKFRONT_STORE": f"redis://:{password}@{LAPTOP}:6379/0",

@@ -10,7 +10,7 @@ from riskfront.cli.run_flags import DataArgument, NameOption, WorkersOption, run
 from riskfront.jobs.spec import RunSpec
 
 if TYPE_CHECKING:
-    from riskfront.jobs.runs import OnProgress, Run
+    from riskfront.jobs.runs import OnProgress, Run, Status
     from riskfront.store.store import Store
 
 commands = typer.Typer()
@@ -43,6 +43,7 @@ def submit(
     _conduct(
         opened,
         lambda tell: submit_search(opened, data, spec, address, name, workers, wait, tell),
+        wait,
         json,
     )
 
@@ -116,7 +117,7 @@ def resume(
 
         return resume_run(opened, run, data, generations, workers, address, tell)
 
-    _conduct(opened, carry_on, json)
+    _conduct(opened, carry_on, wait, json)
 
 
 @commands.command(epilog="Example: riskfront delete march")
@@ -132,11 +133,11 @@ def delete(run: RunArgument, store: StoreOption = None, json: JsonOption = False
         say(f"Deleted {run}.")
 
 
-def _conduct(store: "Store", job: Callable[["OnProgress"], "Run"], json: bool) -> None:
+def _conduct(store: "Store", job: Callable[["OnProgress"], "Run"], wait: bool, json: bool) -> None:
     from riskfront.cli.search import print_run, progress_bar
 
     with progress_bar() as tell:
-        run = job(tell)
+        run = job(tell or (_progress_lines() if wait else None))
     if not run.is_live and store.runs.get(run.run).generations:
         print_run(store, run, json)
     elif json:
@@ -146,6 +147,18 @@ def _conduct(store: "Store", job: Callable[["OnProgress"], "Run"], json: bool) -
             note(line)
         say(f"{run.run} is {run.state}, as the Ray job {run.job}.")
         say(f"Next: riskfront runs, riskfront front {run.run}")
+
+
+def _progress_lines() -> "OnProgress":
+    """Where no bar can be drawn, as in a log, give a line for each checkpoint that is seen."""
+    seen = {0}
+
+    def tell(status: "Status") -> None:
+        if status.generation not in seen:
+            seen.add(status.generation)
+            note(f"generation {status.generation:,}, {status.evaluations:,} models")
+
+    return tell
 
 
 def _row(run: "Run") -> list[object]:

@@ -4,19 +4,20 @@ import pickle
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any
 
 import ray
-from ray import cloudpickle
 from ray.exceptions import RayError, RayTaskError
 
 from riskfront.cluster.crew import Actor, Crew
 from riskfront.cluster.ledger import Ledger
 from riskfront.cluster.threads import one_thread
-from riskfront.cluster.worker import KEPT_SHARED, Reply
+from riskfront.cluster.worker import Reply
 from riskfront.errors import UnavailableError
 from riskfront.models.problem import Item, Result, Shared
 
+KEPT_SHARED = 4
 TICK_SECONDS = 0.05
 ALONE_SECONDS = 15.0
 
@@ -33,6 +34,7 @@ class ActorPool:
         self.busy_seconds = 0.0
         self._crew = Crew(most)
         self._stored: dict[int, tuple[object, Any]] = {}
+        self._keys = count()
         self._alone_since: float | None = None
         self._crew.adjust(1)
 
@@ -44,7 +46,7 @@ class ActorPool:
         self, function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
     ) -> list[Result]:
         ledger = Ledger(len(items))
-        boxed = [self._store(shared)]
+        key = self._store(shared)
         while not ledger.is_done:
             self._crew.adjust(len(items))
             workers = self.workers
@@ -52,8 +54,7 @@ class ActorPool:
                 positions = ledger.assign(actor, workers, actor.lagging, time.monotonic())
                 if not positions:
                     break
-                batch = cloudpickle.dumps((function, [items[position] for position in positions]))
-                actor.call = actor.handle.run.remote(boxed, batch)
+                self._send(actor, function, key, [items[position] for position in positions])
             alone = self._is_alone()
             if alone and (positions := ledger.assign(self, 1, True, time.monotonic())):
                 with one_thread():
@@ -66,13 +67,20 @@ class ActorPool:
     def close(self) -> None:
         self._crew.close()
 
-    def _store(self, shared: object) -> Any:
-        """Put an object in Ray's store once. Holding on to it keeps its `id` its own."""
-        key = id(shared)
-        self._stored[key] = self._stored.pop(key, None) or (shared, ray.put(shared))
+    def _store(self, shared: object) -> int:
+        """Put an object in Ray's store once, and give its number. The longest unused makes way."""
+        known = [key for key, (kept, _) in self._stored.items() if kept is shared]
+        key = known[0] if known else next(self._keys)
+        self._stored[key] = self._stored.pop(key) if known else (shared, ray.put(shared))
         if len(self._stored) > KEPT_SHARED:
             del self._stored[next(iter(self._stored))]
-        return self._stored[key][1]
+        return key
+
+    def _send(self, actor: Actor, function: object, key: int, items: list[Any]) -> None:
+        if key not in actor.shared:  # an actor takes its calls in order, so nothing waits for this
+            actor.handle.hold.remote({number: at for number, (_, at) in self._stored.items()})
+            actor.shared = list(self._stored)
+        actor.call = actor.handle.run.remote(pickle.dumps((function, key, items)))
 
     def _is_alone(self) -> bool:
         now = time.monotonic()
@@ -81,7 +89,10 @@ class ActorPool:
 
     def _collect(self, ledger: Ledger, seconds: float) -> None:
         calls = {actor.call: actor for actor in self._crew.actors if actor.call is not None}
-        for call in ray.wait(list(calls), timeout=seconds)[0]:
+        done, pending = ray.wait(list(calls), timeout=seconds)
+        if done and len(pending) > 1:  # with many actors, a turn for each answer would be quadratic
+            done += ray.wait(pending, num_returns=len(pending), timeout=0)[0]
+        for call in done:
             actor = calls[call]
             actor.call = None
             try:

@@ -35,13 +35,15 @@ def ask_for_core() -> None:
 class Actor:
     """`call` is what it is working on; at first, its introduction. `node` is known after that.
 
-    It is `lagging` if another actor had to do its last batch.
+    It is `lagging` if another actor had to do its last batch. `shared` numbers the objects that
+    it knows of.
     """
 
     handle: Any
     call: Any
     node: str | None = None
     lagging: bool = False
+    shared: Collection[int] = ()
 
 
 def fair_share(cores: int, others: Collection[int]) -> int:
@@ -82,7 +84,7 @@ class Crew:
                 self.dismiss(actor)
         while len(self.actors) < self._share:
             name = f"{self._name}/{next(self._serials)}"
-            handle = RemoteWorker.options(name=name, namespace=NAMESPACE).remote()
+            handle: Any = RemoteWorker.options(name=name, namespace=NAMESPACE).remote()
             self.actors.append(Actor(handle, handle.introduce.remote()))
 
     def welcome(self, actor: Actor, version: str, node: str) -> None:

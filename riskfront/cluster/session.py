@@ -8,18 +8,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from secrets import token_hex
 from tempfile import TemporaryDirectory
+from typing import Any
 from unittest.mock import patch
 
 import ray
 from ray._private import ray_constants
 from ray._private.node import Node
-from ray._raylet import AuthenticationTokenLoader
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from riskfront.cluster.environment import environment
 from riskfront.cluster.reach import knock
 from riskfront.errors import RiskfrontError, UnavailableError
 
 GCS_PORT = 6379
+DIRECT_BYTES = 2**20
+"""A larger message goes through the object store. At Ray's own 100 kB, that doubles its cost."""
 
 # Ray's processes die with the thread that started them, so one lasting thread does that. It also
 # takes turns between the pools of a server, which share the one connection that Ray allows.
@@ -88,7 +91,17 @@ def _start(cpus: int | None) -> None:
             Node, start_api_server=_ignore, start_monitor=_ignore, start_log_monitor=_ignore
         ),
     ):
-        _init("local", num_cpus=cpus, num_gpus=0, include_dashboard=False, _temp_dir=folder)
+        _init(
+            "local",
+            num_cpus=cpus,
+            num_gpus=0,
+            include_dashboard=False,
+            _temp_dir=folder,
+            _system_config={
+                "max_direct_call_object_size": DIRECT_BYTES,
+                "worker_niceness": 0,  # at Ray's own 15, any other busy program starves a search
+            },
+        )
 
 
 def _check(address: str) -> None:
@@ -107,7 +120,7 @@ def _join(address: str) -> None:
         _init(address)
 
 
-def _init(address: str, **options: object) -> None:
+def _init(address: str, **options: Any) -> None:
     try:
         ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
     except (OSError, RuntimeError, ValueError) as error:

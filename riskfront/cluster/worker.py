@@ -4,17 +4,13 @@ import pickle
 import time
 import traceback
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import ray
-from ray import cloudpickle
 
 from riskfront import __version__
 from riskfront.cluster.threads import one_thread
 from riskfront.errors import RiskfrontError
-
-KEPT_SHARED = 4
 
 
 @dataclass(frozen=True)
@@ -29,21 +25,28 @@ class Reply:
 class Worker:
     """Batches and replies travel as plain pickles, between one run's own processes.
 
-    Ray's own format would make their arrays read-only, which they are not in process.
+    Ray's own format is slower, and would make their arrays read-only, unlike in process.
     """
 
     def __init__(self) -> None:
-        self._fetch = lru_cache(KEPT_SHARED)(ray.get)
+        self._references: dict[int, Any] = {}
+        self._shared: dict[int, Any] = {}
 
     def introduce(self) -> tuple[str, str]:
         """Give this actor's version of riskfront and its node."""
         node = ray.get_runtime_context().get_node_id()
         return __version__, f"{ray.util.get_node_ip_address()}/{node[:6]}"
 
-    def run(self, boxed: list[Any], batch: bytes) -> bytes:
-        """`boxed` holds the shared object's reference, which Ray would fetch on every call."""
-        function, items = pickle.loads(batch)
-        shared = self._fetch(boxed[0])
+    def hold(self, references: dict[int, Any]) -> None:
+        """Learn where the shared objects are, by number, and forget any others."""
+        self._references = references
+        self._shared = {key: kept for key, kept in self._shared.items() if key in references}
+
+    def run(self, batch: bytes) -> bytes:
+        function, key, items = pickle.loads(batch)
+        if key not in self._shared:
+            self._shared[key] = ray.get(self._references[key])
+        shared = self._shared[key]
         started = time.perf_counter()
         results, error = [], None
         try:
@@ -53,4 +56,4 @@ class Worker:
             error = raised
             if not isinstance(error, RiskfrontError):
                 error.add_note(f"In an actor:\n{traceback.format_exc()}")
-        return cloudpickle.dumps(Reply(results, error, time.perf_counter() - started))
+        return pickle.dumps(Reply(results, error, time.perf_counter() - started))

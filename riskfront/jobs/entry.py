@@ -56,11 +56,17 @@ def _find_run(request: dict[str, Any]) -> Hold:
 
 
 def main() -> None:
+    # Ray keeps a job's folder as a cache, and neither a password nor a book should stay there.
+    request = json.loads(Path(REQUEST).read_bytes())
+    Path(REQUEST).unlink()
     try:
-        run = carry_out(json.loads(Path(REQUEST).read_bytes()))
+        run = carry_out(request)
     except RiskfrontError as error:
         print(" ".join(str(error).split()), file=sys.stderr)
         sys.exit(2)
+    finally:
+        if request.get("uploaded"):
+            Path(request["book"]).unlink(missing_ok=True)
     print(f"{run.run} is {run.state} at generation {run.generation}")
 
 

@@ -8,6 +8,7 @@ from secrets import token_hex
 from threading import Event, Thread
 
 from riskfront.errors import ConflictError, UnavailableError
+from riskfront.jobs.runs import POLL_SECONDS
 from riskfront.store.runs import Checkpoint, Lease
 from riskfront.store.store import Store
 
@@ -33,10 +34,12 @@ class Hold:
         self._heartbeat = Thread(target=self._keep_renewing, daemon=True)
 
     def take_over(self) -> None:
-        """Take an existing run. A coordinator that has just died is waited out."""
+        """Take an existing run. A holder that has just died is waited out; a live one renews."""
         deadline = time.monotonic() + LEASE_SECONDS * (1 + 1 / RENEWALS)
-        while self.store.runs.get(self.name).held and time.monotonic() < deadline:
-            time.sleep(LEASE_SECONDS / RENEWALS / 5)
+        first = found = self.store.runs.get(self.name)
+        while found.held and found.expires == first.expires and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+            found = self.store.runs.get(self.name)
         self.store.runs.acquire(self.name, self.lease)
 
     @contextmanager

@@ -133,7 +133,11 @@ class _Parcel:
         self._store = store
         self._job = f"riskfront-{token_hex(6)}"
         self.lease = Lease(token_hex(), QUEUE_SECONDS)
-        request = {"riskfront": __version__, "store": check_shared(store), "workers": workers}
+        request: dict[str, object] = {
+            "riskfront": __version__,
+            "store": check_shared(store),
+            "workers": workers,
+        }
         request |= {"run": run.run, "holder": self.lease.holder}
         self._api = JobsApi(address)
         self._files: dict[str, bytes | Path] = {}
@@ -144,6 +148,7 @@ class _Parcel:
             path = Path(book)
             book = f"book/{path.name}"
             self._files[book] = path
+            request["uploaded"] = True
         self._files[REQUEST] = json.dumps(request | {"book": book}).encode()
         self.run = run
 

@@ -41,13 +41,17 @@ class Checkpoint:
 
 @dataclass(frozen=True)
 class StoredRun:
-    """`held` says that the lease has not run out. `generations` lists the stored fronts."""
+    """`held` says that the lease, which `expires` by the store's clock, has not run out.
+
+    `generations` lists the stored fronts.
+    """
 
     name: str
     record: Json
     held: bool
     stopping: bool
     generations: tuple[int, ...]
+    expires: float
 
 
 @dataclass(frozen=True)
@@ -157,7 +161,8 @@ class Runs:
 
 def _stored(name: str, head: Json, now: float) -> StoredRun:
     generations = tuple(head.get("generations", ()))
-    return StoredRun(name, head["record"], head["expires"] > now, head["stopping"], generations)
+    expires = head["expires"]
+    return StoredRun(name, head["record"], expires > now, head["stopping"], generations, expires)
 
 
 def _leased(head: Json, lease: Lease, now: float) -> Json:

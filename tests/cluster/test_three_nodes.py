@@ -59,12 +59,13 @@ def test_a_submitted_search_uses_every_node_outlives_one_and_gives_the_same_fron
     assert Front.model_validate(laptop.riskfront("front", "march")) == expected[2]
     assert chaos.stored(cluster.store, "march") == expected
 
+    wait_until(lambda: not [*cluster.folder.rglob("request.json"), *cluster.folder.rglob("book/*")])
     listing = laptop.run("ray", "job", "list", AS_JOB)
     assert submitted["job"] in listing
     assert laptop.environment["RISKFRONT_STORE"].split(":")[2][:20] not in listing
 
 
-def test_a_plain_ray_job_and_a_submitted_one_share_the_cluster(cluster, book):
+def test_a_plain_ray_job_and_a_url_job_share_the_cluster(cluster, book):
     job = ["ray", "job", "submit", AS_JOB, "--", "riskfront", "search", book]
     plain = cluster.laptop.start(*job, *chaos.flags_of(name="plain"))
     url = f"file://{book}"

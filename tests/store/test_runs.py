@@ -1,5 +1,6 @@
 import time
 from dataclasses import replace
+from unittest.mock import ANY
 from uuid import uuid4
 
 import pytest
@@ -22,7 +23,7 @@ def test_a_checkpoint_comes_back_whole(store):
     store.runs.create("وام", checkpoint(0, [1, 2]), HELD)
     store.runs.write("وام", checkpoint(5, [2, 3]), HELD)
     store.runs.write("وام", Checkpoint({"generation": 7}), HELD)
-    assert store.runs.all() == [StoredRun("وام", {"generation": 7}, True, False, (0, 5))]
+    assert store.runs.all() == [StoredRun("وام", {"generation": 7}, True, False, (0, 5), ANY)]
     assert (store.runs.front("وام"), store.runs.front("وام", 0)) == (b"front 5", b"front 0")
     assert store.runs.models("وام", [3, 1]) == [b"model 3", b"model 1"]
     assert [store.runs.last_generation_of("وام", member) for member in (1, 2)] == [0, 5]
