@@ -89,6 +89,8 @@ class FrontClassifier(ClassifierMixin, BaseEstimator):
         weights = given.pop("sample_weight", np.ones(len(frame))).astype(float)
         if not (np.isfinite(weights) & (weights >= 0)).all():
             raise RiskfrontError("sample_weight must be finite and not negative")
+        if len(np.unique(defaults[weights > 0])) < 2:
+            raise RiskfrontError("sample_weight is zero for a whole class")
         roles = pd.DataFrame(given, index=range(len(frame)))
         if "dates" in roles and roles["dates"].dtype.kind not in "Mif":
             roles["dates"] = pd.to_datetime(roles["dates"], format="ISO8601")

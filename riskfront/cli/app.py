@@ -3,7 +3,7 @@
 import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from typing import NoReturn
 
 import typer
 
@@ -25,10 +25,9 @@ GROUPS = (
     "web",
 )
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for group in GROUPS:
-    if find_spec(f"riskfront.cli.{group}"):
-        app.add_typer(import_module(f"riskfront.cli.{group}").commands)
+    app.add_typer(import_module(f"riskfront.cli.{group}").commands)
 
 
 @app.callback(invoke_without_command=True)
@@ -44,7 +43,14 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="riskfront")
+        code = app(sys.argv[1:] or ["--help"], prog_name="riskfront", standalone_mode=False)
     except RiskfrontError as error:
-        note("error: " + " ".join(str(error).split()))
-        sys.exit(2)
+        _refuse(str(error))
+    except typer.TyperException as error:
+        _refuse(error.format_message())
+    sys.exit(code)
+
+
+def _refuse(cause: str) -> NoReturn:
+    note("error: " + " ".join(cause.split()))
+    sys.exit(2)

@@ -28,6 +28,8 @@ def split_book(book: Book, holdout: float, folds: int, seed: int) -> Ints:
     inner = places >= holdout
     if holdout and inner.all() and book.spec.split_by_date:
         inner = places > places.min()
+    if not inner.any():
+        raise RiskfrontError("the loans are all of one date, so they can't be split by date")
     bads = book.defaults[inner].sum()
     rarer = int(min(bads, inner.sum() - bads))
     if rarer < 2:

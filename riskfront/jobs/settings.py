@@ -5,7 +5,7 @@ import math
 from riskfront.data.book import Book
 from riskfront.data.names import match_column
 from riskfront.data.spec import BookSpec
-from riskfront.errors import RiskfrontError
+from riskfront.errors import RiskfrontError, validating
 from riskfront.jobs.islands import Plan
 from riskfront.jobs.spec import MIN_ISLAND, RunSpec
 from riskfront.models.families import family_named
@@ -52,7 +52,8 @@ def settled(spec: RunSpec, book: Book) -> RunSpec:
         "increasing": _numbers(spec.increasing, book),
         "decreasing": _numbers(spec.decreasing, book),
     }
-    return RunSpec.model_validate(spec.model_dump() | changes)
+    with validating("settings"):
+        return RunSpec.model_validate(spec.model_dump() | changes)
 
 
 def _numbers(names: tuple[str, ...], book: Book) -> tuple[str, ...]:

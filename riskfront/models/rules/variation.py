@@ -83,8 +83,7 @@ def _breed(
 def _adopt(rules: Ints, count: int, source: Ints, rule: int) -> int:
     """Add a rule, half the time in place of another."""
     place = _below(count) if count and np.random.random() < 0.5 else count
-    for slot in range(MAX_CONDITIONS):
-        rules[place, slot] = source[rule, slot]
+    _set_row(rules, place, _row(source, rule))
     return max(count, place + 1)
 
 
@@ -105,8 +104,7 @@ def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
         rules[rule, slot] = rules[rule, length - 1]
         rules[rule, length - 1] = 0
     elif move < 0.70 and count > 1:
-        for slot in range(MAX_CONDITIONS):
-            rules[rule, slot] = rules[count - 1, slot]
+        _set_row(rules, rule, _row(rules, count - 1))
         return count - 1
     else:
         origin = np.random.random()
@@ -124,7 +122,7 @@ def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
             rules[rule, length if length < MAX_CONDITIONS else slot] = condition
         else:
             partner = rules[rule, slot] if np.random.random() < 0.5 else 0
-            rules[count, 0], rules[count, 1], rules[count, 2] = condition, partner, 0
+            _set_row(rules, count, (condition, partner, np.int64(0)))
             return count + 1
     return count
 
@@ -183,41 +181,48 @@ def _reshaped(condition: int, columns: Ints) -> int:
 
 @njit(cache=True)
 def _repair(rules: Ints, count: int, genome: Ints) -> None:
-    """Write the rules in one standard order, without repeats, dropping some if they don't fit."""
+    """Write the rules in falling order, without repeats, dropping conditions that don't fit."""
     size = 0
     for rule in range(count):
-        first, second, third = rules[rule, 0], rules[rule, 1], rules[rule, 2]
-        if unpack(third)[1] == unpack(first)[1] or (
-            second and unpack(third)[1] == unpack(second)[1]
-        ):
+        first, second, third = _row(rules, rule)
+        if _same_column(third, first) or _same_column(third, second):
             third = 0
-        if unpack(second)[1] == unpack(first)[1]:
+        if _same_column(second, first):
             second = 0
         first, second = max(first, second), min(first, second)
         first, third = max(first, third), min(first, third)
-        second, third = max(second, third), min(second, third)
-        place = rule
-        while place and _row(rules, place - 1) < (first, second, third):
-            rules[place, 0], rules[place, 1], rules[place, 2] = _row(rules, place - 1)
-            place -= 1
-        rules[place, 0], rules[place, 1], rules[place, 2] = first, second, third
-    for rule in range(count - 1, -1, -1):
-        if rule and _row(rules, rule) == _row(rules, rule - 1):
-            rules[rule, 0], rules[rule, 1], rules[rule, 2] = 0, 0, 0
-        for slot in range(MAX_CONDITIONS):
-            size += rules[rule, slot] != 0
+        _set_row(rules, rule, (first, max(second, third), min(second, third)))
+        size += 1 + (second != 0) + (third != 0)
     while size > len(genome):
         rule, slot = _below(count), MAX_CONDITIONS - 1
         while slot and not rules[rule, slot]:
             slot -= 1
         size -= rules[rule, slot] != 0
         rules[rule, slot] = 0
+    for rule in range(1, count):
+        row, place = _row(rules, rule), rule
+        while place and _row(rules, place - 1) < row:
+            _set_row(rules, place, _row(rules, place - 1))
+            place -= 1
+        _set_row(rules, place, row)
     size = 0
     for rule in range(count):
+        if rule and _row(rules, rule) == _row(rules, rule - 1):
+            continue
         for slot in range(MAX_CONDITIONS):
             if rules[rule, slot]:
                 genome[size] = rules[rule, slot] | (JOINED if slot else 0)
                 size += 1
+
+
+@njit(cache=True)
+def _same_column(condition: int, other: int) -> bool:
+    return other != 0 and unpack(condition)[1] == unpack(other)[1]
+
+
+@njit(cache=True)
+def _set_row(rules: Ints, rule: int, row: tuple[int, int, int]) -> None:
+    rules[rule, 0], rules[rule, 1], rules[rule, 2] = row
 
 
 @njit(cache=True)
