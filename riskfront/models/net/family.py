@@ -63,7 +63,7 @@ class NetProblem:
         if len(genome) == 1:
             nets = [ladder[genome[0]] for ladder in self.trained]
         else:
-            sizes = self.sizes[self.sizes >= pick(self.sizes, genome[:1])]
+            sizes = pick(self.sizes, genome[:1])
             nets = [_train(self, (genome[1:], sizes, fold))[-1] for fold in self.held_out]
         sample = self.sample
         scores = np.full(len(sample.loans), np.nan)

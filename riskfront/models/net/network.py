@@ -71,7 +71,8 @@ class Network(BaseModel):
             terms = [_term(weight, f"x{position + 1}") for position, weight in unit.weights]
             lines.append(f"h{number} = sigmoid({number_text(unit.bias)}{''.join(terms)})")
         terms = [_term(unit.output, f"h{at}") for at, unit in enumerate(self.units, start=1)]
-        return "\n".join([*lines, "", f"score = 0{''.join(terms)}", self.link.describe()])
+        score = "".join(terms).removeprefix(" +") or " 0"
+        return "\n".join([*lines, "", f"score ={score}", self.link.describe()])
 
 
 def _term(weight: float, name: str) -> str:

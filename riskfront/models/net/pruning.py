@@ -18,6 +18,7 @@ DEFAULT_EPOCHS = 30
 MAX_WEIGHT = 1e6
 RETRAINING = 0.25
 """The steps after each pruning, as a share of the first training's."""
+STRIDE = 2
 WEIGHTS_PER_UNIT = 8
 """A pruned net may keep one unit for this many weights, or it would spend them on copies."""
 
@@ -54,6 +55,10 @@ class Weights:
     def hidden(self) -> int:
         return (len(self.parameters) - 1) // (len(self.positions) + 2)
 
+    @property
+    def size(self) -> int:
+        return self.hidden + int(np.count_nonzero(self.inner[:, :-1]))
+
     def scores(self, inputs: Floats) -> Floats:
         """Score all of the centred `inputs` (loans, inputs + 1)."""
         scores = np.empty(len(inputs), np.float32)
@@ -62,13 +67,23 @@ class Weights:
         return scores
 
     def reads(self, inputs: Floats) -> Floats:
+        if len(self.positions) + 1 == inputs.shape[1]:
+            return inputs
         return inputs.take(np.append(self.positions, -1), axis=1)
+
+    def _reach(self, spreads: Floats) -> Floats:
+        """Give how far each weight into a unit can move the output."""
+        return np.abs(self.inner[:, :-1] * self.outputs[:, None]) * spreads[self.positions]
+
+    def narrowed(self, hidden: int, spreads: Floats) -> "Weights":
+        """Keep the units that move the output most."""
+        units = np.argsort(-(self._reach(spreads) ** 2).sum(axis=1), kind="stable")[:hidden]
+        parts = [self.inner[units].ravel(), self.outputs[units], self.parameters[-1:]]
+        return Weights(np.concatenate(parts), self.positions)
 
     def pruned(self, size: int, spreads: Floats) -> "Weights":
         """Keep the weights that move the output most, and drop the idle units and inputs."""
-        reach = np.abs(self.inner[:, :-1] * self.outputs[:, None]) * spreads[self.positions]
-        idlest = np.argsort(-(reach**2).sum(axis=1), kind="stable")
-        reach[idlest[max(1, size // WEIGHTS_PER_UNIT) :]] = 0
+        reach = self._reach(spreads)
         order = np.argsort(-reach, axis=None, kind="stable")[: max(1, np.count_nonzero(reach))]
         # The first weight into a unit also pays for the one out of it.
         costs = np.ones(len(order), dtype=int)
@@ -115,11 +130,26 @@ class Trainer:
         rate = np.average(self.defaults, weights=self.weights + 1e-9).clip(1e-6, 1 - 1e-6)
         net.parameters[-1] += np.log(rate / (1 - rate))
         self._train(net, np.ones_like(net.parameters), steps)
+        retraining = 1 + int(RETRAINING * steps)
         for size in sizes:
-            if size < net.hidden + np.count_nonzero(net.inner[:, :-1]):
-                net = net.pruned(size, self.spreads)
-                self._train(net, net.parameters != 0, 1 + int(RETRAINING * steps))
+            # A net that loses most of its weights at once keeps the wrong ones. Only a short trial
+            # skips the stages between.
+            for stage in (size * STRIDE**2, size * STRIDE):
+                if stage * STRIDE <= net.size and steps >= MIN_STEPS:
+                    net = self._shrunk(net, stage, retraining)
+            net = self._shrunk(net, size, retraining)
             yield net
+
+    def _shrunk(self, net: Weights, size: int, steps: int) -> Weights:
+        hidden = max(1, size // WEIGHTS_PER_UNIT)
+        if hidden < net.hidden and size < net.size:
+            # Pruned weights may grow back here, so that the units left take over the work.
+            net = net.narrowed(hidden, self.spreads)
+            self._train(net, np.ones_like(net.parameters), steps)
+        if size < net.size:
+            net = net.pruned(size, self.spreads)
+            self._train(net, net.parameters != 0, steps)
+        return net
 
     def _train(self, net: Weights, free: Mask | Floats, steps: int) -> None:
         penalised = Weights(np.ones_like(net.parameters), net.positions)

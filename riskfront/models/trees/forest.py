@@ -12,7 +12,9 @@ from riskfront.models.rules.grid import Scale
 from riskfront.models.trees.bins import BINS, GAP, bins_in_use, orderings
 from riskfront.models.trees.selection import RIDGE, SIZE, TILT, allowed_paths, fire, select
 
-LOANS_PER_TREE = 8_000
+CELLS_PER_TREE = 200_000
+LOANS_PER_TREE = (2_000, 8_000)
+"""The cap on a tree's loans lies in this range: the wider the book, the lower."""
 MIN_LEAF = 8
 COLUMN_SHARE = 0.35
 MAX_PATHS = 1_500
@@ -71,12 +73,13 @@ def grow_forest(
     features = np.array([places.astype(np.uint8)[bins[column]] for column, places in lines])
     cuts = [(column, _sets_up_to(places)) for column, places in lines]
     in_use = [bins_in_use(scale) for scale in scales]
-    drawn = min(LOANS_PER_TREE, max(len(defaults) // 2, min(len(defaults), 100)))
+    count = max(min(len(lines), 2), round(COLUMN_SHARE * len(lines)))
+    most = np.clip(CELLS_PER_TREE // count, *LOANS_PER_TREE)
+    drawn = min(int(most), max(len(defaults) // 2, min(len(defaults), 100)))
     found: dict[Path, int] = {}
     stream = np.random.RandomState(rng.integers(2**32))
     for number in range(trees):
         loans = rng.choice(len(defaults), drawn, replace=False)
-        count = max(min(len(lines), 2), round(COLUMN_SHARE * len(lines)))
         offered = rng.choice(len(lines), count, replace=False)
         tree = DecisionTreeRegressor(
             max_depth=depth, min_samples_leaf=min(MIN_LEAF, 1 + drawn // 10), random_state=stream
