@@ -35,6 +35,7 @@ class Run(BaseModel, frozen=True):
     `source` is where the book was, or None for a DataFrame. `nodes` counts the pieces of work
     that each Ray node did. `job` is the id of the Ray job that `submit` made. `made_by` is the
     command that made the run, with those arguments that are neither the book nor in the spec.
+    `worth` is how many loans a refreshed model's weights rest on.
     """
 
     run: str
@@ -52,6 +53,7 @@ class Run(BaseModel, frozen=True):
     nodes: dict[str, int] = {}
     job: str | None = None
     made_by: tuple[str, ...] = ("search",)
+    worth: float | None = None
     error: str | None = None
     notes: tuple[str, ...] = ()
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
