@@ -121,7 +121,7 @@ def start(_):
         for command in (("--help",), ("runs", *store), ("front", run, *store)):
             ours = seconds(lambda command=command: python("-m", "riskfront", *command))
             print(
-                f"S9 {command[0]}: {ours:.2f} s; the imports {theirs:.2f} s; ratio {ours / theirs:.2f}"
+                f"S9 {command[0]}: {ours:.2f} s; theirs {theirs:.2f} s; ratio {ours / theirs:.2f}"
             )
 
 

@@ -15,7 +15,7 @@ from riskfront.jobs.front import Front, Member
 from riskfront.jobs.islands import evolve, joint_archive, pack_islands, settle, unpack_islands
 from riskfront.jobs.per_type import search_types
 from riskfront.jobs.review import Judge, choose, sample_of, survivors
-from riskfront.jobs.settings import NO_SEARCH, generation_limit, plan_of, settled
+from riskfront.jobs.settings import NO_SEARCH, epoch_end, generation_limit, plan_of, settled
 from riskfront.jobs.spec import RunSpec
 from riskfront.models.families import family_named
 from riskfront.models.model import Model
@@ -25,7 +25,6 @@ from riskfront.optimizers.protocol import State
 FOLDS = 5
 MIN_GAIN = 0.001
 """A review that lowers the front's validation loss by less than this share of it is quiet."""
-PATIENCE = 2
 MAX_REVIEWED = 48
 
 
@@ -86,8 +85,8 @@ class Search:
 
     def advance(self, progress: Progress) -> Progress:
         """Run to the end of the present epoch, and review the front if it is due."""
-        epochs = progress.generation // self.family.epoch + 1
-        generations = range(progress.generation, min(self.limit, epochs * self.family.epoch))
+        end = epoch_end(self.family, len(self.judge.defaults), progress.generation)
+        generations = range(progress.generation, min(self.limit, end))
         islands = unpack_islands(progress.state, len(self.plan.populations))
         islands, evaluations = evolve(self.problem, self.plan, islands, generations, self.pool)
         progress = replace(
@@ -96,7 +95,7 @@ class Search:
             evaluations=progress.evaluations + evaluations,
             state=progress.state | pack_islands(islands),
         )
-        if not (_is_review(epochs) or generations.stop == self.limit):
+        if not (_is_review(end // self.family.epoch) or generations.stop == self.limit):
             return progress
         archive = joint_archive(islands)
         reviewed = set(map(tuple, progress.state["reviewed"].tolist()))
@@ -105,7 +104,7 @@ class Search:
         return replace(progress, state=progress.state | {"reviewed": archive.objectives})
 
     def is_finished(self, progress: Progress) -> bool:
-        stalled = self.spec.generations is None and progress.state["quiet"] >= PATIENCE
+        stalled = self.spec.generations is None and progress.state["quiet"] >= self.family.patience
         return bool(stalled) or progress.generation >= self.limit
 
     def _review(self, progress: Progress, genomes: Sequence[Array]) -> Progress:

@@ -3,7 +3,7 @@
 import math
 
 from riskfront.data.book import Book
-from riskfront.data.names import match_column
+from riskfront.data.names import find_column, match_column
 from riskfront.data.spec import BookSpec
 from riskfront.errors import RiskfrontError, validating
 from riskfront.jobs.islands import Plan
@@ -51,6 +51,7 @@ def settled(spec: RunSpec, book: Book) -> RunSpec:
         "islands": spec.islands or max(1, 2 * (population // (2 * ISLAND))),
         "increasing": _numbers(spec.increasing, book),
         "decreasing": _numbers(spec.decreasing, book),
+        "factors": _factors(spec, book),
     }
     with validating("settings"):
         return RunSpec.model_validate(spec.model_dump() | changes)
@@ -64,6 +65,15 @@ def _numbers(names: tuple[str, ...], book: Book) -> tuple[str, ...]:
             raise RiskfrontError(f"{name!r} is not a numeric input column, so it can't be monotone")
         found.append(exact)
     return tuple(found)
+
+
+def _factors(spec: RunSpec, book: Book) -> dict[str, tuple[str, ...]]:
+    """A factor may name a column that is kept out of the model, but not one that isn't there."""
+    known = [*book.loans.schema.positions, *book.roles.columns, *book.spec.ignore]
+    return {
+        factor: tuple(find_column(name, dict.fromkeys(known), "--factors") for name in names)
+        for factor, names in spec.factors.items()
+    }
 
 
 def plan_of(spec: RunSpec) -> Plan:
@@ -80,5 +90,20 @@ def generation_limit(spec: RunSpec, loans: int) -> int:
     if spec.generations is not None:
         return spec.generations
     family = family_named(spec.family)
-    epochs = math.ceil(family.budget / (loans * family.population * family.epoch))
-    return family.epoch * min(max(epochs, MIN_EPOCHS), MAX_EPOCHS)
+    return family.epoch * min(max(_affordable(family, loans), MIN_EPOCHS), MAX_EPOCHS)
+
+
+def epoch_end(family: Family, loans: int, generation: int) -> int:
+    """Give the generation at which the islands next meet.
+
+    Late in a long run on a small book, several epochs pass as one, so that calls to the actors
+    stay cheap beside the work. The lengths run 1, 1, 1, 1, 2, 2, 4, 4… up to a limit.
+    """
+    done = generation // family.epoch
+    cheapness = _affordable(family, loans) // (2 * MAX_EPOCHS)
+    length = 1 << max(0, min(done.bit_length() - 2, cheapness.bit_length() - 1))
+    return (done // length + 1) * length * family.epoch
+
+
+def _affordable(family: Family, loans: int) -> int:
+    return math.ceil(family.budget / (loans * family.population * family.epoch))

@@ -147,5 +147,6 @@ FAMILY = Family(
     epoch=50,
     budget=4e10,
     size_price=2e-4,
+    patience=3,
     takes_monotone=True,
 )

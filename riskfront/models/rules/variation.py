@@ -24,8 +24,8 @@ from riskfront.models.rules.genome import (
     unpack_knots,
 )
 
-CROSSOVER = 0.25
-SECOND_MUTATION = 0.3
+CROSSOVER = 0.15
+SECOND_MUTATION = 0.2
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,9 @@ def _breed(
             choice = split_rules(fathers[child], offered)
             for _ in range(min(choice, 1 + _below(2))):
                 count = _adopt(rules, count, offered, _below(choice))
-        for _ in range(2 if np.random.random() < SECOND_MUTATION else 1):
-            count = _mutate(rules, count, columns, hints)
+        else:
+            for _ in range(2 if np.random.random() < SECOND_MUTATION else 1):
+                count = _mutate(rules, count, columns, hints)
         _repair(rules, count, children[child])
     return children
 
@@ -94,9 +95,7 @@ def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
     if count == 0 or move < 0.15:
         return _adopt(rules, count, hints, _below(len(hints)))
     rule = _below(count)
-    length = 0
-    for slot in range(MAX_CONDITIONS):
-        length += rules[rule, slot] != 0
+    length = _length(rules, rule)
     slot = _below(length)
     if move < 0.58:
         rules[rule, slot] = _reshaped(rules[rule, slot], columns)
@@ -109,9 +108,9 @@ def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
     else:
         origin = np.random.random()
         if origin < 0.35:
-            condition = flipped(rules[_below(count), 0], columns)
+            condition = _any_condition(rules, count)
         elif origin < 0.7:
-            condition = hints[_below(len(hints)), 0]
+            condition = _any_condition(hints, len(hints))
         else:
             condition = _random_condition(columns)
         if np.random.random() < 0.5:
@@ -125,6 +124,17 @@ def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
             _set_row(rules, count, (condition, partner, np.int64(0)))
             return count + 1
     return count
+
+
+@njit(cache=True)
+def _length(rules: Ints, rule: int) -> int:
+    return 1 + (rules[rule, 1] != 0) + (rules[rule, 2] != 0)
+
+
+@njit(cache=True)
+def _any_condition(rules: Ints, count: int) -> int:
+    rule = _below(count)
+    return rules[rule, _below(_length(rules, rule))]
 
 
 @njit(cache=True)
