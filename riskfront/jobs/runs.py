@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING, Any, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, computed_field
 
@@ -195,13 +194,9 @@ def place_of(source: object) -> str | None:
     """Say where a book is, without the credentials that a URL may carry."""
     if not isinstance(source, str | Path):
         return None
-    if "://" not in str(source):
-        return str(Path(source).expanduser().absolute())
-    hops = [urlsplit(hop) for hop in str(source).split("::")]
-    return "::".join(
-        f"{hop.scheme}://{hop.netloc.rpartition('@')[2]}{hop.path}" if hop.scheme else hop.path
-        for hop in hops
-    )
+    from riskfront.data.formats.source import shown
+
+    return shown(source) if "://" in str(source) else str(Path(source).expanduser().absolute())
 
 
 def checkpoint_of(
