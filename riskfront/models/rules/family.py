@@ -30,7 +30,7 @@ MAX_FITTED = 50_000
 MAX_LISTED = 1_500
 HINTS = 500
 RIDGE = 0.3
-REACH = 0.5
+REACH = 0.3
 
 
 class Options(BaseModel, extra="forbid"):
