@@ -107,17 +107,18 @@ def compare_rates(folder, scoring):
     with serving("-m", "benchmarks.http", "empty") as other:
         empty = f"{other}/empty"
         load(folder, scoring, 1, 1)
-        print("connections  empty/s  score/s  ratio  errors")
+        print("connections  empty/s  score/s  ratio  99% ms  errors")
         for connections in CONNECTIONS:
             rounds = [
                 [load(folder, url, connections, SECONDS) for url in (empty, scoring)]
                 for _ in range(ROUNDS)
             ]
             theirs, ours = (median(pair[side]["rate"] for pair in rounds) for side in (0, 1))
+            slowest = median(pair[1]["p99"] for pair in rounds) / 1_000
             errors = sum(one["errors"] for pair in rounds for one in pair)
             print(
-                f"{connections:11} {theirs:8,.0f} {ours:8,.0f} {ours / theirs:6.2f} {errors:7.0f}"
-                f"  (target {TARGET})"
+                f"{connections:11} {theirs:8,.0f} {ours:8,.0f} {ours / theirs:6.2f} "
+                f"{slowest:7.1f} {errors:7.0f}  (target {TARGET})"
             )
 
 

@@ -1,7 +1,6 @@
 """`serve` and `report`: models to look at."""
 
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,7 +38,7 @@ def serve(
     """Serve the web page and the HTTP API, until Ctrl-C."""
     from riskfront.jobs.runs import check_shared
     from riskfront.service.app import create_app
-    from riskfront.service.server import listen, server_for, token_for, url_of
+    from riskfront.service.server import listen, run, token_for, url_of
     from riskfront.store.open import open_store
 
     token, policy, opened = token_for(host), spec_of(Policy, settings), open_store(store)
@@ -53,8 +52,7 @@ def serve(
             say(f"Serving {opened.url} at {url_of(listener)}")
             note("Ctrl-C stops it.")
         sys.stdout.flush()
-        with suppress(KeyboardInterrupt):
-            server_for(app).run([listener])
+        run(app, listener)
 
 
 @commands.command(epilog="Example: riskfront report retail loans.csv --out retail.html")

@@ -15,7 +15,7 @@ from riskfront.models.rule_list import Ramp
 
 POINTS = 41
 MARGIN = 0.15
-MOST_SETS = 5
+MOST_SETS = 4
 MOST_SURFACES = 3
 
 

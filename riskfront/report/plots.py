@@ -82,7 +82,8 @@ def front_plot(front: Front, member_id: int) -> Figure:
     label = f"logistic baseline (size {baseline.size})"
     axes.axhline(baseline.validation.auc, color=GREY, linestyle="--", linewidth=1, label=label)
     axes.set_xscale("log")
-    axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+    steps = range(1, 10) if sizes.max() <= 12 else (1, 2, 5)
+    axes.xaxis.set(major_locator=LogLocator(subs=steps), minor_locator=NullLocator())
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.set_xlim(sizes.min() / 1.2, max(sizes.max(), 2 * sizes.min()) * 1.2)
     axes.margins(y=0.12)

@@ -29,14 +29,14 @@ from riskfront.store.runs import Lease
 from riskfront.store.store import Store
 
 MOST_AT_ONCE = 2
-STOP_SECONDS = 20
+STOP_SECONDS = 5
 
 
 class Searches:
     def __init__(self, store: Store, address: str | None, workers: int | None) -> None:
         self._store, self._address, self._workers = store, address, workers
         self._room = BoundedSemaphore(MOST_AT_ONCE)
-        self._children: dict[subprocess.Popen[bytes], Thread] = {}
+        self._children: dict[subprocess.Popen[bytes], tuple[str, Thread]] = {}
 
     def start(self, book: UploadFile, spec: RunSpec, name: str | None) -> Run:
         """Check the book and the spec, and give the run as soon as it is queued."""
@@ -67,20 +67,23 @@ class Searches:
                 env=os.environ | {VARIABLE: self._store.shared_url or self._store.url},
                 stdin=subprocess.DEVNULL,
                 stdout=sys.__stderr__,
-                start_new_session=True,  # or Ctrl-C would reach it twice: directly, and from `stop`
+                start_new_session=True,  # Ctrl-C is for the server, which calls `stop`
             )
-            self._children[child] = Thread(target=self._watch, args=(child, cleanup.pop_all()))
-            self._children[child].start()
+            watcher = Thread(target=self._watch, args=(child, cleanup.pop_all()))
+            self._children[child] = name, watcher
+            watcher.start()
         return run
 
     def stop(self) -> None:
         """End each child at a checkpoint, from which `riskfront resume` carries on."""
         children = dict(self._children)
-        for child in children:
-            child.terminate()
-        for child, watcher in children.items():
-            watcher.join(STOP_SECONDS)
-            child.kill()
+        for name, _ in children.values():
+            with suppress(RiskfrontError):
+                self._store.runs.ask_to_stop(name)
+        for child, (_, watcher) in children.items():
+            for insist in (child.terminate, child.kill):
+                watcher.join(STOP_SECONDS)
+                insist()  # does nothing to a child that has ended
             watcher.join()
 
     def _watch(self, child: subprocess.Popen[bytes], cleanup: ExitStack) -> None:

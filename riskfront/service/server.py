@@ -1,7 +1,10 @@
 """Listening: where, and on what terms."""
 
+import gc
 import os
+import signal
 import socket
+from contextlib import suppress
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -39,6 +42,16 @@ def listen(host: str, port: int) -> socket.socket:
 def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    """Serve until Ctrl-C, SIGTERM or a closed terminal. Each lets the app clean up."""
+    server = server_for(app)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, server.handle_exit)
+    gc.freeze()  # or each full collection stalls requests while it walks the libraries' objects
+    with suppress(KeyboardInterrupt):
+        server.run([listener])
 
 
 def server_for(app: ASGIApp) -> uvicorn.Server:

@@ -47,4 +47,4 @@ def test_categories_come_riskiest_first():
 def test_of_many_sets_a_few_are_drawn_and_all_are_counted():
     ramps = [Ramp(column="debt", word="high", rises=(at, at + 1)) for at in range(20)]
     debt = column_views(model_with(*ramps, *ramps))[0]
-    assert (len(debt.sets), debt.set_count) == (5, 20)
+    assert (len(debt.sets), debt.set_count) == (4, 20)

@@ -16,6 +16,7 @@ const SHAPES = [
   "M-5.5 0 4 5v-10z",
 ];
 const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [290, 46, 12, 24, 40];
+const REACH = 24;
 const STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
 function marker(family) {
@@ -65,8 +66,9 @@ function chart(front, picked, span, width, pick) {
   const y = linear(low, high, HEIGHT - BOTTOM, TOP);
   const along = linear(0, Math.log(span.largest), LEFT + 14, width - RIGHT - 10);
   const x = (size) => along(Math.log(Math.max(1, size)));
+  const steps = x(9) - x(8) > 20 ? [1, 2, 3, 4, 5, 6, 7, 8, 9] : x(2) - x(1) > 28 ? [1, 2, 5] : [1];
   const sizes = [1, 10, 100, 1e3, 1e4, 1e5]
-    .flatMap((power) => (x(2) - x(1) > 28 ? [power, 2 * power, 5 * power] : [power]))
+    .flatMap((power) => steps.map((step) => step * power))
     .filter((size) => size <= span.largest);
   const { members } = front;
   const stop = members.find(({ id }) => id === picked) ?? members[0];
@@ -83,13 +85,21 @@ function chart(front, picked, span, width, pick) {
     }
     const attributes = {
       class: "member", role: "radio", "aria-checked": String(member.id === picked), "aria-label": words,
-      tabindex: member === stop ? 0 : -1, "data-key": member.id, onkeydown, onclick: () => pick(member.id),
+      tabindex: member === stop ? 0 : -1, "data-key": member.id, onkeydown,
       transform: `translate(${x(member.size)} ${y(member.auc)})`,
     };
     return svg("g", attributes, svg("title", {}, words), svg("circle", { r: 9 }), marker(member.family));
   }
 
-  return svg("svg", { width, height: HEIGHT, role: "group", "aria-label": "Validation AUC against size" },
+  // Markers are small and may overlap, so a click picks the nearest.
+  function onclick({ clientX, clientY }) {
+    const { left, top } = this.getBoundingClientRect();
+    const distances = members.map(({ size, auc }) => Math.hypot(left + x(size) - clientX, top + y(auc) - clientY));
+    const nearest = Math.min(...distances);
+    if (nearest < REACH) pick(members[distances.indexOf(nearest)].id);
+  }
+
+  return svg("svg", { width, height: HEIGHT, onclick, role: "group", "aria-label": "Validation AUC against size" },
     svg("g", { "aria-hidden": "true" },
       ticks(low, high, 9).filter((auc) => auc <= 1).map((auc) => level(y(auc), LEFT, width - RIGHT, (high - low > 0.05 ? score : figure)(auc))),
       sizes.map((size) => label(x(size), HEIGHT - BOTTOM + 12, count(size))),

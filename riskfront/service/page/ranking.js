@@ -18,6 +18,7 @@ export async function rankingTab({ model }) {
   return [
     hint(`From all of the run's loans; rank 1 is the safest. Each default rate is drawn towards the book's ${percent(ranking.rate)} (the upright line) as far as the type has few loans. Intervals hold 90%.`),
     folded(ranking.types, MOST_TYPES, "loan types", (types) => [rates(types, ranking), heatMap(types)]),
+    ranking.notes.map((note) => hint(note)),
   ];
 }
 

@@ -40,4 +40,4 @@ const result = (loan) =>
     ]),
     loan.reasons.length
       ? [h("h3", {}, "What raises the PD"), h("ol", {}, loan.reasons.map((reason) => h("li", {}, reason)))]
-      : hint("Nothing about this applicant stands out as a risk."));
+      : hint("There are no reasons: no value is worse than that of the model's reference loan."));
