@@ -2,9 +2,13 @@
 
     python -m benchmarks.ranking
 
-Each book has 14 types, of 10 to 3,000 loans. The estimator assumes that their log-odds are normal,
-so the other designs break that assumption.
+Each design has 200 books of 14 types. The first are `riskfront simulate`'s, whose thinnest types
+are also its safest; "shuffled" deals the same true rates to the types at random. In the others a
+type has 10 to 3,000 loans, and the design says how the true log-odds are drawn: the estimator takes
+them to be normal, so the last two break its assumption.
 """
+
+from functools import partial
 
 import numpy as np
 from scipy.special import expit, logit
@@ -12,15 +16,40 @@ from scipy.stats import spearmanr
 
 from riskfront.analysis.ranking import rank_types
 from riskfront.analysis.type_totals import TypeTotals
+from riskfront.data.simulate import simulate
 
 BOOKS = 200
 TYPES = 14
+
+
+def simulated(rows, random):
+    """Give each type's loans, defaults and true rate."""
+    book = simulate(rows, seed=random.integers(2**31))
+    types = book.frame.groupby("loan_type")["default"].agg(["size", "sum"])
+    return types["size"], types["sum"], np.array([book.true_rates[name] for name in types.index])
+
+
+def shuffled(rows, random):
+    loans, _, truth = simulated(rows, random)
+    truth = random.permutation(truth)
+    return loans, random.binomial(loans, truth), truth
+
+
+def drawn(effects, random):
+    loans = np.exp(random.uniform(np.log(10), np.log(3_000), TYPES)).astype(int)
+    truth = expit(logit(random.uniform(0.05, 0.25)) + effects(random))
+    return loans, random.binomial(loans, truth), truth
+
+
 DESIGNS = {
-    "normal, spread 0.5": lambda random: random.normal(0, 0.5, TYPES),
-    "normal, spread 0.25": lambda random: random.normal(0, 0.25, TYPES),
-    "normal, spread 1": lambda random: random.normal(0, 1, TYPES),
-    "heavy tails (t, 3 d.f.)": lambda random: 0.3 * random.standard_t(3, TYPES),
-    "two clusters": lambda random: random.choice([-0.5, 0.5], TYPES) + random.normal(0, 0.1, TYPES),
+    **{f"simulate, {rows:,} loans": partial(simulated, rows) for rows in (1_000, 2_000, 10_000)},
+    "2,000, shuffled": partial(shuffled, 2_000),
+    **{
+        f"normal, spread {spread}": partial(drawn, lambda rng, s=spread: rng.normal(0, s, TYPES))
+        for spread in (0.25, 0.5, 1)
+    },
+    "heavy tails (t, 3 d.f.)": partial(drawn, lambda rng: 0.3 * rng.standard_t(3, TYPES)),
+    "two clusters": partial(drawn, lambda rng: rng.normal(rng.choice([-0.5, 0.5], TYPES), 0.1)),
 }
 
 
@@ -40,11 +69,9 @@ def totals_of(loans, defaults):
     ]
 
 
-def trial(random, effects):
+def trial(loans, defaults, truth):
     """Give one book's coverages, squared errors and rank correlations."""
-    loans = np.exp(random.uniform(np.log(10), np.log(3_000), TYPES)).astype(int)
-    truth = expit(logit(random.uniform(0.05, 0.25)) + effects)
-    table = rank_types(totals_of(loans, random.binomial(loans, truth))).frame()
+    table = rank_types(totals_of(loans, defaults)).frame()
     table = table.sort_values("loan_type")
     true_ranks = truth.argsort().argsort() + 1
     return (
@@ -58,10 +85,10 @@ def trial(random, effects):
 
 
 def main():
-    print(f"{'true log-odds':24} rate covered  rank covered  RMSE v. raw  Spearman  raw Spearman")
+    print(f"{'design':24} rate covered  rank covered  RMSE v. raw  Spearman  raw Spearman")
     for name, draw in DESIGNS.items():
         random = np.random.default_rng(0)
-        results = [trial(random, draw(random)) for _ in range(BOOKS)]
+        results = [trial(*draw(random)) for _ in range(BOOKS)]
         rates, ranks, error, raw_error, ours, raw = np.mean(results, axis=0)
         change = (error / raw_error) ** 0.5 - 1
         print(f"{name:24} {rates:12.1%} {ranks:13.1%} {change:+12.1%} {ours:9.3f} {raw:13.3f}")

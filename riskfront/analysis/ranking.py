@@ -141,7 +141,8 @@ def _from_outcomes(totals: Sequence[TypeTotals]) -> dict[str, Any]:
     rank_low, rank_high = np.quantile(ranks, INTERVAL, axis=1, method="inverted_cdf")
     # Indirect standardisation: take out the odds that the type's borrowers would have anywhere.
     mix_pds = _figure(totals, "mix_pd")
-    mix = _log_odds(mix_pds) - _log_odds(np.average(mix_pds, weights=_figure(totals, "weight")))
+    book_pd = float(np.average(mix_pds, weights=_figure(totals, "weight")))
+    mix = np.subtract(_log_odds(mix_pds), _log_odds(book_pd))
     return {
         "order": ranks.mean(axis=1),
         "raw_rate": raw_rates,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from riskfront.arrays import Floats
+from riskfront.arrays import Floats, Ints
 
 SPREADS = np.geomspace(0.004, 4, 40)
 SPREAD_PRIOR = 1.0  # half-normal scale: types often differ twofold in odds, and seldom tenfold
@@ -35,8 +35,8 @@ def shrink(loans: Floats, defaults: Floats, offsets: Floats | None = None) -> Sh
     """
     offsets = np.zeros(len(loans)) if offsets is None else offsets
     means, spreads, log_weights = _hyper_grid(loans, defaults, offsets)
-    groups = list(zip(loans, defaults, offsets, strict=True))
-    evidence = sum(_conditional(*group, means, spreads)[2] for group in groups)
+    groups = np.column_stack([loans, defaults, offsets])
+    evidence = sum(_conditional(group, means, spreads)[2] for group in groups)
     weights = softmax(log_weights + evidence)
 
     random = np.random.default_rng(0)
@@ -44,7 +44,7 @@ def shrink(loans: Floats, defaults: Floats, offsets: Floats | None = None) -> Sh
     cells = np.searchsorted(weights.cumsum(), evenly)
     rates, draws = np.empty(len(groups)), np.empty((len(groups), DRAWS))
     for position, group in enumerate(groups):
-        nodes, masses, _ = _conditional(*group, means, spreads)
+        nodes, masses, _ = _conditional(group, means, spreads)
         rates[position] = weights @ np.sum(masses * expit(nodes), axis=1)
         draws[position] = expit(_quantiles(nodes, masses, cells, random.permutation(evenly)))
     return Shrunk(rates, draws)
@@ -53,9 +53,9 @@ def shrink(loans: Floats, defaults: Floats, offsets: Floats | None = None) -> Sh
 def _hyper_grid(loans: Floats, defaults: Floats, offsets: Floats) -> tuple[Floats, Floats, Floats]:
     """Give each cell's mean, its spread, and the log of its prior density times its area."""
     centres = np.full(len(SPREADS), logit((defaults.sum() + 0.5) / (loans.sum() + 1)))
-    counts = (loans[:, None], defaults[:, None], offsets[:, None])
+    counts = np.array([loans, defaults, offsets])[..., None]
     for _ in range(6):  # Newton's method on the mean, for every spread at once
-        nodes, masses, _ = _conditional(*counts, centres, SPREADS)
+        nodes, masses, _ = _conditional(counts, centres, SPREADS)
         expected = np.sum(masses * nodes, axis=-1)
         variances = np.sum(masses * (nodes - expected[..., None]) ** 2, axis=-1)
         slope = np.sum(expected - centres, axis=0) / SPREADS**2 - centres / MEAN_PRIOR**2
@@ -68,10 +68,9 @@ def _hyper_grid(loans: Floats, defaults: Floats, offsets: Floats) -> tuple[Float
     return means, spreads, log_prior + np.log(widths * spreads)
 
 
-def _conditional(
-    loans: Floats, defaults: Floats, offset: Floats, means: Floats, spreads: Floats
-) -> tuple[Floats, Floats, Floats]:
+def _conditional(counts: Floats, means: Floats, spreads: Floats) -> tuple[Floats, Floats, Floats]:
     """Give a group's log-odds in each cell, as (..., nodes) with masses, and its log-evidence."""
+    loans, defaults, offset = counts
     modes = logit((defaults + 0.5) / (loans + 1)) - offset + np.zeros_like(means)
     for _ in range(40):
         pds = expit(modes + offset)
@@ -91,7 +90,7 @@ def _conditional(
     return np.moveaxis(nodes, 0, -1), np.moveaxis(masses / total, 0, -1), evidence
 
 
-def _quantiles(nodes: Floats, masses: Floats, cells: Floats, shares: Floats) -> Floats:
+def _quantiles(nodes: Floats, masses: Floats, cells: Ints, shares: Floats) -> Floats:
     """Read each share off its cell's distribution. Cell c's runs from c to c + 1 on one axis."""
     below = masses.cumsum(axis=1) - masses / 2 + np.arange(len(nodes))[:, None]
     inside = np.clip(cells + shares, below[cells, 0], below[cells, -1])

@@ -12,7 +12,7 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 from scipy.optimize import lsq_linear
 from scipy.special import expit
 
-from riskfront.arrays import Floats, Mask
+from riskfront.arrays import Floats, Ints, Mask
 from riskfront.data.schema import Loans
 from riskfront.models.rule_list import Rule, RuleList
 
@@ -30,12 +30,14 @@ class Update:
     """New rules, and the process noise that was used for the base and for each weight.
 
     `forecasts` (loans,) are each loan's log-odds just before the filter saw its outcome.
+    `worth` is how many loans would pin the weights down as well as the filter now has.
     """
 
     rules: RuleList
     base_noise: float
     weight_noise: float
     forecasts: Floats
+    worth: float
 
 
 def update_rules(
@@ -76,10 +78,12 @@ def update_rules(
         Rule(conditions=rule.conditions, weight=weight)
         for rule, weight in zip(rules.rules, new_weights, strict=True)
     ]
-    return Update(RuleList(base=base, rules=tuple(new_rules)), *step, forecasts)
+    _, volumes = np.linalg.slogdet([information, curvature + RIDGE * np.eye(len(state))])
+    worth = weights.sum() * max(1, np.exp((volumes[0] - volumes[1]) / len(state)))
+    return Update(RuleList(base=base, rules=tuple(new_rules)), *step, forecasts, worth)
 
 
-def _batches(order: Floats) -> list[Floats]:
+def _batches(order: Ints) -> list[Ints]:
     """Small batches while the state is vague and moves much, then larger ones."""
     ends = [FIRST_BATCH]
     while ends[-1] < len(order):
@@ -97,7 +101,7 @@ def _fit_at(
     loans: Loans,
     defaults: Floats,
     weights: Floats,
-    batches: list[Floats],
+    batches: list[Ints],
 ) -> tuple[Floats, Floats, Floats]:
     """Give the log-likelihood's slope and curvature at the old state, and the mean firings."""
     slope, centre = np.zeros((2, len(state)))

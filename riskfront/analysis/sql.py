@@ -18,6 +18,8 @@ from riskfront.models.rule_list import Condition, Missing, OneOf, Ramp, RuleList
 
 # SQLite refuses an expression more than 1,000 deep, and a flat sum is as deep as it is long.
 TERMS_IN_A_ROW = 100
+# Without this the cleaning of a cell would be repeated wherever a rule reads it.
+FENCE = "LIMIT 1000000000000000 OFFSET 0 -- no real limit: it has each cell cleaned only once"
 HEADER = """\
 -- Written by riskfront. It gives each loan's probability of default as pd.
 -- pd is NULL for a loan that has text in a column of numbers."""
@@ -52,7 +54,7 @@ def model_sql(model: Model, table: Sequence[str], keep: Sequence[str] = ()) -> s
     return (
         f"{HEADER}\nWITH riskfront_cells AS (\n"
         f"{_select(cells or ['1'], '.'.join(map(identifier, table)) + ' AS t')}\n"
-        f"), riskfront_inputs AS MATERIALIZED (\n{_select(inputs, 'riskfront_cells')}\n)\n"
+        f"), riskfront_inputs AS (\n{_select(inputs, 'riskfront_cells')}\n{FENCE}\n)\n"
         f"{_select(results, 'riskfront_inputs')}\n"
     )
 
@@ -67,8 +69,7 @@ def _log_odds(model: Model) -> str:
         return general
     column = model.inputs.column(model.book.loan_type or "")
     cases = [
-        f"WHEN {identifier(column.name)} IN {levels_sql(column, [loan_type])} THEN\n    "
-        + _rules(rules, model.inputs)
+        f"WHEN {levels_sql(column, [loan_type])} THEN\n    " + _rules(rules, model.inputs)
         for loan_type, rules in model.by_type.items()
     ]
     return "\n    ".join(["CASE", *cases, "ELSE", general, "END"])
@@ -96,7 +97,7 @@ def _degree(condition: Condition, inputs: Schema) -> str:
     if isinstance(condition, OneOf):
         tests = [f"{name} IS NULL"] if None in condition.levels else []
         if levels := [level for level in condition.levels if level is not None]:
-            tests.append(f"{name} IN {levels_sql(inputs.column(condition.column), levels)}")
+            tests.append(levels_sql(inputs.column(condition.column), levels))
         inside = int(not condition.negated)
         return f"CASE WHEN {' OR '.join(tests)} THEN {inside} ELSE {1 - inside} END"
     return _ramp(condition, name)

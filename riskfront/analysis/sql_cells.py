@@ -8,6 +8,8 @@ from riskfront.data.schema import Column
 from riskfront.errors import RiskfrontError
 
 LOOK_ALIKES = "‘’“”–—−\xa0\u3000（），：／"
+# DuckDB turns a longer IN list into a join, which shuffles the rows of a large table.
+LONGEST_LIST = 4
 DIGITS = "0123456789.-"
 
 
@@ -34,15 +36,23 @@ def text_sql(column: Column, cell: str) -> str:
             text = f"replace({text}, {literal(written)}, {literal(plain)})"
     if " " in used:
         text = f"replace(replace({text}, '   ', ' '), '  ', ' ')"
-    if column.unit:
-        for unit in (f"{column.unit}s", column.unit):
-            text = f"replace({text}, {literal(unit)}, '')"
-    return f"trim({text})"
+    return _without_unit(text, column.unit) if column.unit else f"trim({text})"
+
+
+def _without_unit(text: str, unit: str) -> str:
+    bare = f"trim(replace(replace({text}, {literal(unit + 's')}, ''), {literal(unit)}, ''))"
+    if unit == "%":
+        return bare
+    # Beside a unit, a comma marks thousands. What may have its marks the other way round, such as
+    # €1.200 or €12,50, is left unreadable.
+    doubtful = " OR ".join(f"{bare} LIKE '{form}'" for form in ("%.___", "%.%,%", "%,_", "%,__"))
+    plain = f"WHEN {bare} = trim({text}) OR {doubtful} THEN trim({text})"
+    return _case([plain], f"replace({bare}, ',', '')")
 
 
 def category_sql(column: Column, text: str) -> str:
     """Give NULL for a gap, and a code without the zeros that make 01, 1 and 1.0 differ."""
-    cases = [f"WHEN {text} IN {_list(GAPS | set(column.gap_words))} THEN NULL"]
+    cases = [f"WHEN {_is_in(text, GAPS | set(column.gap_words))} THEN NULL"]
     if _has_codes(column):
         whole = f"CASE WHEN {text} LIKE '%.%' THEN rtrim(rtrim({text}, '0'), '.') ELSE {text} END"
         cases.append(f"WHEN trim({text}, '{DIGITS}') = '' THEN ltrim({whole}, '0')")
@@ -50,7 +60,7 @@ def category_sql(column: Column, text: str) -> str:
 
 
 def levels_sql(column: Column, levels: Iterable[str]) -> str:
-    """List the ways in which `category_sql` may give these levels."""
+    """Test for these levels, in each of the ways that `category_sql` may give them."""
     spellings = set()
     for level in levels:
         # SQLite lowers the case of ASCII letters only.
@@ -61,7 +71,7 @@ def levels_sql(column: Column, levels: Iterable[str]) -> str:
         spellings = {text if text.strip(DIGITS) else _without_zeros(text) for text in spellings}
     else:  # SQLite keeps true and false as 1 and 0
         spellings |= {digit for word, digit in (("true", "1"), ("false", "0")) if word in spellings}
-    return _list(spellings)
+    return _is_in(identifier(column.name), spellings)
 
 
 def number_sql(column: Column, text: str, cell: str) -> str:
@@ -73,7 +83,7 @@ def number_sql(column: Column, text: str, cell: str) -> str:
         number = f"NULLIF({number}, {literal(code)})"
     cases = [f"WHEN {_is_plain(text)} THEN {number}"]
     cases += [
-        f"WHEN {text} IN {_list(words)} THEN {literal(value)}"
+        f"WHEN {_is_in(text, words)} THEN {literal(value)}"
         for words, value in _number_words(column).items()
     ]
     return _case(cases, "NULL")
@@ -82,7 +92,7 @@ def number_sql(column: Column, text: str, cell: str) -> str:
 def unreadable_sql(column: Column, text: str) -> str:
     """Test for text that is neither a number nor a gap, which SQLite would quietly take for 0."""
     words = NUMBER_GAPS.union(column.gap_words, *_number_words(column))
-    return f"(NOT {_is_plain(text)} AND {text} NOT IN {_list(words)})"
+    return f"(NOT {_is_plain(text)} AND NOT {_is_in(text, words)})"
 
 
 def _number_words(column: Column) -> dict[tuple[str, ...], float]:
@@ -112,5 +122,7 @@ def _case(cases: list[str], otherwise: str) -> str:
     return "\n    ".join(["CASE", *cases, f"ELSE {otherwise} END"])
 
 
-def _list(words: Iterable[str]) -> str:
-    return f"({', '.join(map(literal, sorted(words)))})"
+def _is_in(text: str, words: Iterable[str]) -> str:
+    quoted = list(map(literal, sorted(words)))
+    lists = (quoted[at : at + LONGEST_LIST] for at in range(0, len(quoted), LONGEST_LIST))
+    return "(" + " OR ".join(f"{text} IN ({', '.join(one)})" for one in lists) + ")"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from riskfront.arrays import Floats, Ints
+from riskfront.arrays import Array, Floats, Ints
 from riskfront.data.book import Book
 from riskfront.data.names import match_column
 from riskfront.data.schema import Loans
@@ -54,7 +54,7 @@ class Groups:
         codes, names = pd.factorize(labels.astype("string").fillna(NO_VALUE), sort=True)
         return cls(list(names), codes, weights)
 
-    def count(self, values: Floats | None = None) -> Floats:
+    def count(self, values: Floats | None = None) -> Array:
         return np.bincount(self.codes, values, minlength=len(self.names))
 
     def total(self, values: Floats | float) -> Floats:
@@ -73,14 +73,13 @@ class Groups:
 def with_typical(model: Model, loans: Loans, names: Collection[str]) -> Loans:
     """Give the loans with an ordinary loan's values in the named columns."""
     loans = model_columns(model, loans)
-    values = loans.values.copy()
     for name in model.typical.keys() & names & loans.schema.positions.keys():
-        values[loans.schema.positions[name]] = model.typical[name]
-    return Loans(loans.schema, values)
+        loans.column(name)[:] = model.typical[name]
+    return loans
 
 
 def model_columns(model: Model, loans: Loans) -> Loans:
-    """Drop the columns that are not among the model's inputs."""
+    """Copy the columns that are the model's inputs."""
     positions = [loans.schema.positions[column.name] for column in model.inputs.columns]
     return Loans(model.inputs, loans.values[positions])
 

@@ -148,7 +148,8 @@ def _rate_cells(ranked: "RankedType") -> list[object]:
 
 def _certainty_cells(ranked: "RankedType") -> list[object]:
     ranks = f"{ranked.rank_low}–{ranked.rank_high}"
-    return [ranks, f"{ranked.chance_riskiest:.0%}", *_view_cells(ranked)]
+    chance = f"{ranked.chance_riskiest:.0%}"
+    return [ranks, {"0%": "<1%", "100%": ">99%"}.get(chance, chance), *_view_cells(ranked)]
 
 
 def _pd_cells(ranked: "RankedType") -> list[object]:

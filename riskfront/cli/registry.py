@@ -124,7 +124,10 @@ def export(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")],
     format: Annotated[
         str | None,
-        typer.Option(metavar="json|sql", help="Default: sql for a name in .sql, and else json."),
+        typer.Option(
+            metavar="json|sql",
+            help="Default: by the name of --out. 'schema' gives the JSON's JSON Schema.",
+        ),
     ] = None,
     table: Annotated[str, typer.Option(help="The table of loans, for SQL.")] = "loans",
     keep: Annotated[

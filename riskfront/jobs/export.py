@@ -1,6 +1,7 @@
 """A model as JSON or SQL, for scoring without the store."""
 
 import csv
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from pydantic import BaseModel
 from riskfront.analysis.sql import model_sql
 from riskfront.data.write import write_text
 from riskfront.errors import RiskfrontError
-from riskfront.jobs.model_file import model_text
+from riskfront.jobs.model_file import model_schema, model_text
 from riskfront.jobs.resolve import ModelLike, StoreLike, resolve_model, with_profile
 
 DEFAULT_TABLE = "loans"
@@ -60,13 +61,15 @@ def export_model(
     """Write a model to `out`. Without `format`, a name that ends in .sql means SQL."""
     suffix = Path(out).suffix.lower()
     format = format or ("sql" if suffix == ".sql" else "json")
-    if format not in ("json", "sql"):
-        raise RiskfrontError(f"--format is json or sql, not {format!r}")
-    if format == "json" and (keep or table != DEFAULT_TABLE):
+    if format not in ("json", "sql", "schema"):
+        raise RiskfrontError(f"--format is json, sql or schema, not {format!r}")
+    if format != "sql" and (keep or table != DEFAULT_TABLE):
         raise RiskfrontError("--table and --keep are for --format sql")
     resolved = resolve_model(store, reference)
     if format == "sql":
         text = export_sql(store, resolved, table=table, keep=keep)
+    elif format == "schema":
+        text = json.dumps(model_schema(resolved.model.family), indent=1) + "\n"
     else:
         text = export_json(store, resolved)
     write_text(text, out, [resolved.label])

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from riskfront.data.names import name_key
 from riskfront.data.spec import ReadSpec
-from riskfront.data.table import read_whole
+from riskfront.data.table import naming, read_whole
 from riskfront.errors import RiskfrontError, validating
 
 MAX_FACTORS = 50
@@ -49,7 +49,8 @@ def _read_document(path: Path) -> dict[str, tuple[str, ...]]:
 
 
 def _read_table(path: str | Path) -> dict[str, tuple[str, ...]]:
-    cells = read_whole(path, ReadSpec(), ("factor", "column")).cells.rename(columns=name_key)
+    with naming(path):
+        cells = read_whole(path, ReadSpec(), ("factor", "column")).cells.rename(columns=name_key)
     if not {"factor", "column"} <= set(cells.columns):
         raise RiskfrontError(f"{path} needs the headings factor and column, or to be TOML or JSON")
     factors: dict[str, tuple[str, ...]] = {}

@@ -2,15 +2,17 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from riskfront.analysis.profile import Profile
 from riskfront.data.schema import Loans
 from riskfront.errors import RiskfrontError, validating
 from riskfront.jobs.front import Member
 from riskfront.jobs.spec import RunSpec
+from riskfront.models.families import family_named
 from riskfront.models.model import Model
 
 MAX_MODEL_BYTES = 32 * 2**20
@@ -21,6 +23,7 @@ class Origin(BaseModel, frozen=True):
     """The run that made a model. `rows` and `bads` count its book's loans, holdout included.
 
     `made_by` is the command, with those of its arguments that are neither DATA nor in the spec.
+    `worth` is how many loans a refreshed model's weights rest on, the remembered ones included.
     """
 
     run: str
@@ -30,6 +33,7 @@ class Origin(BaseModel, frozen=True):
     rows: int
     bads: int
     made_by: tuple[str, ...] = ("search",)
+    worth: float | None = None
     profile: Profile | None = None
 
 
@@ -38,6 +42,20 @@ def model_text(model: Model, origin: Origin | None, indent: int | None = None) -
     if origin:
         document["origin"] = origin.model_dump(mode="json")
     return json.dumps(document, indent=indent, ensure_ascii=False)
+
+
+def model_schema(family: str) -> dict[str, Any]:
+    """Give the JSON Schema of a family's model files."""
+    predictor: Any = family_named(family).predictor
+    document = create_model(
+        f"riskfront {family} model, format {FORMAT}",
+        __base__=Model,
+        __doc__=Model.__doc__,
+        predictor=(predictor, ...),
+        by_type=(dict[str, predictor], {}),
+        origin=(Origin | None, None),
+    )
+    return document.model_json_schema(mode="serialization")
 
 
 def parse_model(content: bytes, subject: str) -> tuple[Model, Origin | None]:

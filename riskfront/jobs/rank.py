@@ -1,6 +1,5 @@
 """Ranking loan types: those of a book, or those that a model was trained on."""
 
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +19,6 @@ from riskfront.data.names import find_column
 from riskfront.data.spec import ReadSpec
 from riskfront.data.table import Source, naming, read_parts
 from riskfront.errors import RiskfrontError
-from riskfront.jobs.expert import rank_expert as rank_expert
 from riskfront.jobs.resolve import (
     ModelLike,
     Resolved,
@@ -52,7 +50,7 @@ def rank(
     if source is None:
         if loan_type or amount or factors:
             raise RiskfrontError("--loan-type, --amount and --factors need DATA to read them from")
-        return rank_types(_stored_totals(with_profile(resolved)), lgd)
+        return _ranking(resolved, _stored_totals(with_profile(resolved)), None, lgd, [])
 
     model = resolved.model
     wanted = {"loan_type": loan_type or model.book.loan_type or USUAL_TYPE_COLUMN}
@@ -70,12 +68,9 @@ def rank(
 
 def _check_factors(factors: Factors, resolved: Resolved, source: Source, spec: ReadSpec) -> None:
     """Catch a misspelt column, which would otherwise pass for one that the model doesn't read."""
-    with (
-        naming(source),
-        closing(read_parts(source, spec, resolved.model.inputs.positions)) as parts,
-    ):
-        columns = list(next(parts).cells.columns)
-    own = resolved.origin.spec.factors.values() if resolved.origin else ()
+    with naming(source):
+        columns = list(next(read_parts(source, spec, resolved.model.inputs.positions)).cells)
+    own = _own_factors(resolved).values()
     for name in sorted(set().union(*factors.values()).difference(*own)):
         find_column(name, columns, "--factors")
 
@@ -95,16 +90,34 @@ def rank_book(
             weights=book.weights[known],
             roles=book.roles[known],
         )
-    factors = factors or (resolved.origin.spec.factors if resolved.origin else {})
-    read = factor_inputs(model, factors)
-    notes += [
-        f"The model reads no column of the factor {name!r}." for name in read if not read[name]
-    ]
-    if factors and (others := set(model.inputs.positions).difference(*read.values())):
-        notes.append(f"In no factor: {', '.join(sorted(others))}.")
     types = Groups.of(book.roles[book.spec.loan_type], book.weights)
-    totals = total_types(model, book, types, model.pd(book.loans), factors)
-    return rank_types(totals, lgd).model_copy(update={"notes": tuple(notes)})
+    totals = total_types(
+        model, book, types, model.pd(book.loans), factors or _own_factors(resolved)
+    )
+    return _ranking(resolved, totals, factors, lgd, notes)
+
+
+def _own_factors(resolved: Resolved) -> Factors:
+    return resolved.origin.spec.factors if resolved.origin else {}
+
+
+def _ranking(
+    resolved: Resolved,
+    totals: tuple[TypeTotals, ...],
+    factors: Factors | None,
+    lgd: float,
+    notes: list[str],
+) -> Ranking:
+    ranking = rank_types(totals, lgd)
+    read = factor_inputs(resolved.model, factors or _own_factors(resolved))
+    notes += [f"The model reads no column of the factor {x!r}." for x in read if not read[x]]
+    if read and (others := set(resolved.model.inputs.positions).difference(*read.values())):
+        notes.append(f"In no factor: {', '.join(sorted(others))}.")
+    if ranking.basis == "outcomes" and resolved.origin and resolved.origin.spec.default_rate:
+        notes.append(
+            "Rates are those of these loans. Only the PDs are set to the true default rate."
+        )
+    return ranking.model_copy(update={"notes": tuple(notes)})
 
 
 def _stored_totals(resolved: Resolved) -> tuple[TypeTotals, ...]:

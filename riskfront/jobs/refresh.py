@@ -110,7 +110,11 @@ def refresh(
     made_by = ["refresh", resolved.label]
     for flag, value in (("--noise", noise), ("--default-rate", default_rate)):
         made_by += [] if value is None else [flag, str(value)]
-    facts = {"notes": (f"A refresh of {resolved.label}.", *book.notes), "made_by": tuple(made_by)}
+    facts = {
+        "notes": (f"A refresh of {resolved.label}.", *book.notes),
+        "made_by": tuple(made_by),
+        "worth": sum(update.worth for update in updates.values()),
+    }
     run = save_run(store, name, book, run_spec, front, {member.id: model}, source, **facts)
     general = updates.get(id(old.predictor)) or next(iter(updates.values()))
     return Refreshed(
@@ -152,7 +156,7 @@ def _update_parts(
 ) -> tuple[dict[int, Update], Floats]:
     """Update each rule list, known by its id, from the loans that it scores."""
     monotone = {*origin.spec.increasing, *origin.spec.decreasing}
-    trained_per_new_loan = origin.rows * (1 - origin.spec.holdout) / len(book)
+    trained_per_new_loan = (origin.worth or origin.rows * (1 - origin.spec.holdout)) / len(book)
     updates, forecasts = {}, np.empty(len(book))
     for rules, rows, loans in model.parts(book.loans):
         assert isinstance(rules, RuleList)

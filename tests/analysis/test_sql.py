@@ -135,6 +135,8 @@ NUMBERS = {
     "infinities": ({}, [np.inf, -np.inf, np.nan, 0.1 + 0.2, 1e-7]),
     "text": ({"gap_words": ("refused",)}, ["3", " 4.5 ", "", "NA", "-", "refused", "5e0"]),
     "units": ({"unit": "month"}, ["3 months", "1 month", "7"]),
+    "money": ({"unit": "$"}, ["$3", "$1,200.50", "$4.25", "-$2", "7.125"]),
+    "percentages": ({"unit": "%"}, ["3.125%", "7 %", "5"]),
     "booleans": ({"high": 1}, [True, False]),
 }
 
@@ -151,6 +153,20 @@ def test_text_among_numbers_gives_no_pd_rather_than_a_wrong_one(run_sql):
     model = model_of(rules_of(0, [1, high("a", 0, 9)]), INPUTS.select("a"))
     pds = run_sql(model, pd.DataFrame({"a": ["0", "$1,200", "lots"]}))
     assert pds == pytest.approx([0.5, np.nan, np.nan], nan_ok=True)
+
+
+def test_money_whose_marks_may_be_the_other_way_round_gives_no_pd(run_sql):
+    inputs = Schema(columns=[Column(name="x", kind="number", unit="€")])
+    frame = pd.DataFrame({"x": ["€1.200", "12,50 €", "€1.200,50", "1,200"]})
+    assert np.isnan(run_sql(model_of(rules_of(0, [1, high("x", 0, 9)]), inputs), frame)).all()
+
+
+def test_duckdb_keeps_the_order_of_a_table_that_it_reads_in_parallel():
+    model, frame = model_of(rules_of(0, [1, high("a", 0, 9)])), random_frame(260_000)
+    with duckdb.connect(config={"threads": 4}) as database:
+        database.from_df(frame).to_table("loans")
+        pds = database.sql(model_sql(model, ["loans"])).fetchnumpy()["pd"]
+    assert np.allclose(pds, model.pd(encode(frame, INPUTS)))
 
 
 def test_a_missing_column_is_an_error(run_sql):

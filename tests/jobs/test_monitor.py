@@ -86,6 +86,13 @@ def test_refresh_recovers_most_of_the_loss_and_publishes_nothing(retail):
     assert monitor(retail, "retail", LATER_DOWNTURN).alerts == []
 
 
+def test_a_chain_of_small_refreshes_remembers_the_training_book(retail):
+    refresh(retail, "retail", FRESH[:300], name="first", noise=0)
+    assert resolve_model(retail, "first").origin.worth == pytest.approx(4_300, rel=0.2)
+    second = refresh(retail, "first", FRESH[300:600], noise=0)
+    assert max(abs(weight.after - weight.before) for weight in second.weights) < 0.15
+
+
 def test_refresh_keeps_a_monotone_column_monotone(retail):
     store_run(retail, "monotone", TRAINING, increasing=("late_payments",))
     upside_down = FRESH.assign(late_payments=3 - FRESH["late_payments"])

@@ -1,5 +1,6 @@
 import json
 
+import jsonschema
 import pandas as pd
 import pytest
 
@@ -165,6 +166,16 @@ def test_an_exported_file_ranks_and_publishes_but_holds_no_hash_of_a_loan(own_st
     with pytest.raises(ConflictError, match="no test figures"):
         publish(own_store, path, "bare")
     assert publish(own_store, path, "bare", data=LATER).trial.candidate.auc > 0.65
+
+
+def test_an_exported_file_follows_the_exported_schema(own_store, tmp_path):
+    export_model(own_store, "march", tmp_path / "schema.json", format="schema")
+    schema = json.loads((tmp_path / "schema.json").read_text())
+    document = json.loads(export_json(own_store, "march"))
+    jsonschema.validate(document, schema)
+    del document["predictor"]["rules"][0]["weight"]
+    with pytest.raises(jsonschema.ValidationError, match="weight"):
+        jsonschema.validate(document, schema)
 
 
 DAMAGE = {
