@@ -89,7 +89,9 @@ def rank_types(totals: Sequence[TypeTotals], lgd: float = LGD) -> Ranking:
     has_outcomes = totals[0].defaults is not None
     figures = _from_outcomes(totals) if has_outcomes else {"rate": mean_pds, "order": mean_pds}
     book_rate = np.average(figures.get("raw_rate", mean_pds), weights=weights)
-    figures["score"] = risk_scores(figures["rate"], book_rate)
+    # A book of one class has no odds of its own to measure against.
+    level = book_rate if 0 < book_rate < 1 else np.average(figures["rate"], weights=weights)
+    figures["score"] = risk_scores(figures["rate"], level)
     factor_scores = {}
     for factor in totals[0].factor_pds:
         pds = np.array([total.factor_pds[factor] for total in totals])

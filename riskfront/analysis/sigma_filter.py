@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 from scipy.optimize import lsq_linear
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from riskfront.arrays import Floats, Ints, Mask
 from riskfront.data.schema import Loans
@@ -52,8 +52,8 @@ def update_rules(
 ) -> Update:
     """Move the weights toward newer loans. The rules marked in `keep_sign` never change sides.
 
-    `noise` is the standard deviation of the state's step, in log-odds. Without it, the step
-    under which the new outcomes are likeliest is taken.
+    `noise` is the standard deviation of the state's step, in log-odds. Without it, several sizes
+    are averaged, each weighted by how likely it makes the new outcomes.
     """
     state = np.array([rules.base, *(rule.weight for rule in rules.rules)])
     # In random order: a file that is sorted by outcome or by type must not steer the filter.
@@ -64,9 +64,10 @@ def update_rules(
     covariance = np.linalg.inv(told)
     steps = list(product(NOISES, NOISES)) if noise is None else [(noise, noise)]
     priors = (covariance + _process_noise(centre, *step) for step in steps)
-    step = steps[np.argmax([_evidence(prior, slope, curvature) for prior in priors])]
+    chances = softmax([_evidence(prior, slope, curvature) for prior in priors])
+    base_noise, weight_noise = (chances @ steps).round(3).tolist()
 
-    information = np.linalg.inv(covariance + _process_noise(centre, *step))
+    information = np.linalg.inv(covariance + _process_noise(centre, base_noise, weight_noise))
     moved, forecasts = state.copy(), np.empty(len(loans))
     for rows in batches:
         design = _design(rules, loans.take(rows))
@@ -80,7 +81,8 @@ def update_rules(
     ]
     _, volumes = np.linalg.slogdet([information, curvature + RIDGE * np.eye(len(state))])
     worth = weights.sum() * max(1, np.exp((volumes[0] - volumes[1]) / len(state)))
-    return Update(RuleList(base=base, rules=tuple(new_rules)), *step, forecasts, worth)
+    updated = RuleList(base=base, rules=tuple(new_rules))
+    return Update(updated, base_noise, weight_noise, forecasts, worth)
 
 
 def _batches(order: Ints) -> list[Ints]:

@@ -71,7 +71,7 @@ def refresh(
         float | None,
         typer.Option(
             help="How far each weight may have moved, in log-odds; more forgets the past faster. "
-            "Default: what fits the new loans best."
+            "Default: judged from the new loans."
         ),
     ] = None,
     default_rate: Annotated[

@@ -15,7 +15,7 @@ from riskfront.analysis.type_totals import (
 )
 from riskfront.data.book import Book
 from riskfront.data.load import load_book
-from riskfront.data.names import find_column
+from riskfront.data.names import find_column, match_column
 from riskfront.data.spec import ReadSpec
 from riskfront.data.table import Source, naming, read_parts
 from riskfront.errors import RiskfrontError
@@ -55,6 +55,9 @@ def rank(
     model = resolved.model
     wanted = {"loan_type": loan_type or model.book.loan_type or USUAL_TYPE_COLUMN}
     wanted |= {"amount": amount} if amount else {}
+    labels = [column.name for column in model.inputs.columns if column.kind == "category"]
+    if amount and match_column(amount, list({*labels, wanted["loan_type"]})):
+        raise RiskfrontError(f"{amount!r} is a column of categories, so it can't be --amount")
     spec = later_spec(model, reading, protected=(), **wanted)
     book = load_book(source, spec, model.inputs, pending=True)
     for role, column in wanted.items():

@@ -74,6 +74,11 @@ def test_any_counts_give_a_whole_ranking(pairs):
         assert 1 <= ranked.score <= 10
 
 
+def test_no_type_is_risky_in_a_book_without_a_default():
+    ranking = rank_types([total("a", 500, 0), total("b", 400, 0)])
+    assert (ranking.rate, {ranked.band for ranked in ranking.types}) == (0, {"medium"})
+
+
 def test_the_adjusted_rate_takes_out_who_borrows():
     ranked = by_name(
         [

@@ -79,6 +79,7 @@ def test_any_column_can_be_the_loan_type_and_gaps_are_a_type_of_their_own(march)
         ("march", {"source": BOOK, "loan_type": "product"}, "no column 'product'"),
         ("march", {"source": BOOK, "amount": "balance"}, "no column 'balance'"),
         ("march", {"source": BOOK, "factors": {"a": ("incom",)}}, "did you mean 'income'"),
+        ("march", {"source": BOOK, "amount": "housing"}, "can't be --amount"),
         ("march", {"lgd": 45}, "from 0 to 1"),
     ],
 )
