@@ -10,7 +10,7 @@ from numpy.random import Generator
 from riskfront.arrays import Floats, Ints
 from riskfront.errors import RiskfrontError
 
-DIFFERENTIAL_SHARE = 0.2
+DIFFERENTIAL_SHARE = 0.3
 MUTATIONS_PER_CHILD = 0.7
 MUTATION_INDEX = 12
 
@@ -43,11 +43,11 @@ class Box:
     def vary(self, mothers: Floats, fathers: Floats, rng: Generator) -> Floats:
         draws = rng.random(mothers.shape, dtype=np.float32)
         children = _cross(mothers, fathers, self.low, self.high, draws)
+        mutations = round(MUTATIONS_PER_CHILD * len(children))
+        self._nudge(children, rng.integers(children.size or 1, size=mutations), rng)
         if few := int(DIFFERENTIAL_SHARE * len(children)):
             steps = rng.uniform(0, 2, (few, 1)) * (fathers[:few] - fathers[-few:])
             children[:few] = np.clip(mothers[:few] + steps, self.low, self.high)
-        mutations = round(MUTATIONS_PER_CHILD * len(children))
-        self._nudge(children, rng.integers(children.size or 1, size=mutations), rng)
         return children
 
     def mutate(self, genomes: Floats, rng: Generator) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import BaseModel, Field
 
-from riskfront.arrays import Floats, Ints
+from riskfront.arrays import Floats, Ints, read_only
 from riskfront.data.schema import Loans
 from riskfront.errors import RiskfrontError, validating
 from riskfront.models.calibrated_loss import calibrated_losses
@@ -132,9 +132,9 @@ def build(sample: Sample, spec: FamilySpec, run: Mapper) -> ImmuneProblem:
     problem = ImmuneProblem(
         scaling=scaling,
         tolerance=Tolerance(fixed, options.self_radius),
-        inputs=scaling.matrix(drawn.loans, np.float32),
-        defaults=drawn.defaults,
-        weights=drawn.weights,
+        inputs=read_only(scaling.matrix(drawn.loans, np.float32)),
+        defaults=read_only(drawn.defaults),
+        weights=read_only(drawn.weights),
         selves=sample.loans.take(sample.training & (sample.defaults == 0)),
         sample=sample,
         held=sample.loans.take(~sample.training),

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, Field
 
-from riskfront.arrays import Floats, Ints, Mask
+from riskfront.arrays import Floats, Ints, Mask, read_only
 from riskfront.errors import RiskfrontError
 from riskfront.models.net.backprop import BATCH, descend, forward
 from riskfront.models.rule_list import FROZEN
@@ -68,8 +68,8 @@ class Weights:
 
     def reads(self, inputs: Floats) -> Floats:
         if len(self.positions) + 1 == inputs.shape[1]:
-            return inputs
-        return inputs.take(np.append(self.positions, -1), axis=1)
+            return read_only(inputs)
+        return read_only(inputs.take(np.append(self.positions, -1), axis=1))
 
     def _reach(self, spreads: Floats) -> Floats:
         """Give how far each weight into a unit can move the output."""
@@ -113,7 +113,8 @@ class Trainer:
     penalty: float
 
     def on(self, rows: Mask | Ints) -> Self:
-        inputs, defaults, weights = self.inputs[rows], self.defaults[rows], self.weights[rows]
+        inputs = self.inputs[rows]
+        defaults, weights = read_only(self.defaults[rows]), read_only(self.weights[rows])
         loans = self.loans * len(inputs) / len(self.inputs)
         return replace(self, inputs=inputs, defaults=defaults, weights=weights, loans=loans)
 
@@ -159,7 +160,7 @@ class Trainer:
             net.parameters,
             free.astype(np.float32),
             penalised.parameters,
-            (net.reads(self.inputs), self.defaults, self.weights),
+            (net.reads(self.inputs), read_only(self.defaults), read_only(self.weights)),
             steps,
             (self.options.learning_rate, self.options.momentum, ridge, lasso),
         )

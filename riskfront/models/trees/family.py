@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel, Field
 
-from riskfront.arrays import Floats, Ints, Mask
+from riskfront.arrays import Floats, Ints, Mask, read_only
 from riskfront.errors import RiskfrontError, validating
 from riskfront.models.calibrated_loss import calibrated_losses
 from riskfront.models.ladder import pick, size_ladder
@@ -128,7 +128,8 @@ class TreesProblem:
         defaults, weights = sample.defaults[part.grown_on], sample.weights[part.grown_on]
         # The log-loss curves p(1 - p) times as much as the squared error, and so must its ridge.
         rate = np.average(defaults, weights=weights).clip(1e-3, 1 - 1e-3)
-        return picks, fit_logistic(fired, defaults, weights, settings[RIDGE] * rate * (1 - rate))
+        ridge = settings[RIDGE] * rate * (1 - rate)
+        return picks, fit_logistic(fired.astype(float), defaults, weights, ridge)
 
     def _rule_list(
         self, forest: Forest, picks: Ints, weights: Floats, link: tuple[float, float]
@@ -149,7 +150,7 @@ def _grow(rows: _Rows, split: tuple[Mask, Mask]) -> Part:
     rng = np.random.default_rng([rows.seed, *tested_on[:1]])
     forest = grow_forest(rows.scales, own, options.trees, options.depth, rng)
     fired = fire(rows.bins.take(tested_on, axis=1), forest.columns, forest.members)
-    return Part(forest, grown_on, tested_on, fired)
+    return Part(forest, grown_on, tested_on, read_only(fired))
 
 
 def build(whole: Sample, spec: FamilySpec, run: Mapper) -> TreesProblem:
@@ -159,7 +160,7 @@ def build(whole: Sample, spec: FamilySpec, run: Mapper) -> TreesProblem:
     grid = make_grid(sample.loans)
     if not grid.scales:
         raise RiskfrontError("no input column varies among the training loans")
-    rows = _Rows(sample, grid.scales, bins_of(grid, sample.loans), options, spec.seed)
+    rows = _Rows(sample, grid.scales, read_only(bins_of(grid, sample.loans)), options, spec.seed)
     training, folds = sample.training, sample.folds
     inner = np.unique(folds[training])
     splits = [(training & (folds != fold), folds == fold) for fold in inner]

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from riskfront.arrays import Floats, Ints, Mask
+from riskfront.arrays import Floats, Ints, Mask, read_only
 from riskfront.models.rules.grid import Scale
 from riskfront.models.trees.bins import BINS, GAP, bins_in_use, orderings
 from riskfront.models.trees.selection import RIDGE, SIZE, TILT, allowed_paths, fire, select
@@ -138,4 +138,5 @@ def _measured(found: dict[Path, int], depth: int, rows: tuple[Ints, Floats, Floa
     shares = sums[:, 0] / weights.sum()
     gram -= np.outer(shares, sums[:, 0])
     trees = np.array(list(found.values()), dtype=np.int64)
-    return Forest(columns, members, trees, shares, gram.astype(np.float32), sums[:, 1].copy())
+    arrays = columns, members, trees, shares, gram.astype(np.float32), sums[:, 1].copy()
+    return Forest(*map(read_only, arrays))
