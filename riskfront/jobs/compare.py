@@ -22,7 +22,7 @@ from riskfront.data.load import load_book
 from riskfront.data.split import HOLDOUT, split_book
 from riskfront.data.table import Source
 from riskfront.errors import RiskfrontError
-from riskfront.jobs.contenders import Contender, contenders_of, left_out
+from riskfront.jobs.contenders import Contender, contenders_of
 from riskfront.jobs.front import Front, Member
 from riskfront.jobs.review import Judge, choose, sample_of, survivors
 from riskfront.jobs.runs import Run, check_shared, free_name, save_run
@@ -135,7 +135,7 @@ def hold_contest(book: Book, folds: Ints, contenders: Sequence[Contender], pool:
         final, tested = own[0], [trial for trial in own if isinstance(trial, FoldTrial)]
         if not isinstance(final, FinalTrial) or len(tested) < count:
             cause = next(trial for trial in own if isinstance(trial, str))
-            notes.append(left_out(contender, cause))
+            notes.append(f"Left out {contender.spec.family}: {cause}")
             continue
         evaluations += final.evaluations + sum(trial.evaluations for trial in tested)
         for member in final.front.members:

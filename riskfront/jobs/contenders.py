@@ -30,24 +30,21 @@ def contenders_of(spec: RunSpec, families: Sequence[str]) -> tuple[list[Contende
         family, _, optimizer = (part.strip() for part in text.partition(":"))
         pairs[family, optimizer or family_named(family).optimizers[0]] = None
     options = _options_by_family(spec.options, [family for family, _ in pairs])
-    contenders, notes = [], []
+    contenders, unable = [], []
     for family, optimizer in pairs:
         changes = {"family": family, "optimizer": optimizer, "options": options[family]}
         contender = Contender(spec.model_copy(update=changes), bool(families or options[family]))
         try:
             check_pairing(contender.spec)
             contenders.append(contender)
-        except RiskfrontError as error:
+        except RiskfrontError:
             if contender.required:
                 raise
-            notes.append(left_out(contender, error))
+            unable.append(family)
     if not contenders:
         raise RiskfrontError("no family takes both ordered grades and --increasing or --decreasing")
-    return contenders, notes
-
-
-def left_out(contender: Contender, cause: object) -> str:
-    return f"Left out {contender.spec.family}: {cause}"
+    asked = "--grades" if spec.grades else "--increasing or --decreasing"
+    return contenders, [f"Left out {', '.join(unable)}: they take no {asked}."] if unable else []
 
 
 def _options_by_family(options: dict[str, Any], families: list[str]) -> dict[str, dict[str, Any]]:

@@ -4,7 +4,8 @@ from typing import Self
 
 import numpy as np
 from pydantic import BaseModel, model_validator
-from scipy.special import expit
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
 from riskfront.arrays import Floats, Mask
 from riskfront.models.logistic import calibrate, fit_logistic
@@ -12,6 +13,7 @@ from riskfront.models.problem import Sample
 from riskfront.models.rule_list import FROZEN, number_text
 
 SCORE_BINS = 256
+MOST_SHRUNK = 0.3
 
 
 class Link(BaseModel):
@@ -69,10 +71,31 @@ def severities(sample: Sample) -> Floats:
     return sample.grades / (len(sample.grade_names) - 1)
 
 
-def fit_link(scores: Floats, sample: Sample, rows: Mask, weights: Floats | None = None) -> Link:
-    """Calibrate `scores`, which belong to the sample's `rows`, as do any `weights`."""
-    defaults = sample.defaults[rows]
-    weights = sample.weights[rows] if weights is None else weights
+def fit_link(scores: Floats, sample: Sample, rows: Mask, freedom: float = 0.0) -> Link:
+    """Calibrate `scores`, which belong to the sample's `rows`.
+
+    Scores that were fitted to those rows flatter them, so the slope is cut by the share of the
+    fit that their degrees of `freedom` would explain by chance.
+    """
+    link = _fitted(scores, sample, rows)
+    if not (freedom and link.slope):
+        return link
+    defaults, weights = sample.defaults[rows], sample.weights[rows]
+    rate = np.average(defaults, weights=weights)
+    log_odds = link.log_odds(scores)
+    gains = defaults * (log_odds - logit(rate)) - np.logaddexp(0, log_odds) - np.log1p(-rate)
+    chi_squared = 2 * (weights @ gains) * weights.sum() / (weights @ weights)
+    slope = link.slope * max(1 - freedom / max(chi_squared, freedom), MOST_SHRUNK)
+    # The intercept follows, so that the mean PD stays where it was.
+    mean, reach = weights @ expit(log_odds), np.abs(slope * scores).max() + 50
+    intercept = brentq(lambda at: weights @ expit(at + slope * scores) - mean, -reach, reach)
+    return link.model_copy(
+        update={"intercept": round(intercept, 4), "slope": round(float(slope), 4)}
+    )
+
+
+def _fitted(scores: Floats, sample: Sample, rows: Mask) -> Link:
+    defaults, weights = sample.defaults[rows], sample.weights[rows]
     if sample.grades is None:
         intercept, slope = calibrate(scores, defaults, weights)
         return Link(intercept=round(intercept, 4), slope=round(slope, 4))

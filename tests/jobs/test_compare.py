@@ -84,7 +84,7 @@ def test_a_family_that_cannot_meet_the_spec_is_left_out_unless_it_was_named():
     spec = RunSpec(target="rating", grades=("A", "B", "C"))
     contenders, notes = contenders_of(spec, [])
     assert [one.spec.family for one in contenders] == ["mamdani", "anfis"]
-    assert len(notes) == len(BUILT_IN) - 2
+    assert notes == ["Left out rules, fis, trees, net, immune: they take no --grades."]
     with pytest.raises(RiskfrontError, match="no ordered grades"):
         contenders_of(spec, ["fis"])
 

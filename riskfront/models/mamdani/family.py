@@ -1,7 +1,7 @@
 """The `mamdani` family: one individual is a whole knowledge base, rules and fuzzy sets alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -22,10 +22,15 @@ from riskfront.models.problem import Family, FamilySpec, Fit, Mapper, Sample
 from riskfront.models.rule_list import FROZEN, Rule
 from riskfront.models.rules.grid import GROUPS, Grid, make_grid
 from riskfront.models.thinning import thinned
+from riskfront.optimizers.front import non_dominated
 
 MAX_LOANS = 40_000
 MAX_GRADES = 32
 """With more, the kernel's sums could overflow."""
+FIRST_DRAWS = 4_096
+"""Without an expert's rules, the search starts from the best of this many small rule bases."""
+FREEDOM = 2.5
+"""The degrees of freedom that the search spends on a condition: its column, set and knots."""
 RANKING = 2.0
 """How much the default loss cares for the order of the scores, beside Q_RMSE squared."""
 
@@ -67,14 +72,15 @@ class MamdaniProblem:
         voters: Voters = "rules" if self.ranking else "classes"
         supports, scores = infer(rules, points, voters, sample.loans)
         validation = np.full(len(self.held_rows), np.nan)
-        link = fit_link(scores[training], sample, training)
+        freedom = FREEDOM * sum(len(rule.conditions) for rule in rules)
+        link = fit_link(scores[training], sample, training, freedom)
         validation[self.held_rows] = link.log_odds(infer(rules, points, voters, self.held)[1])
 
-        # The training loans flatter the rules that they chose, so the others count for more.
-        shares = np.where(training, 0.25 / training.mean(), 0.75 / (1 - training.mean()))
-        link = fit_link(scores, sample, np.full(len(scores), True), sample.weights * shares)
+        link = fit_link(scores, sample, np.full(len(scores), True), freedom)
         errors = (supports - (classes == np.arange(len(points))[:, None])) ** 2
         uncovered = sample.weights * (~supports.any(axis=0) + 1e-9)
+        premises = [rule.conditions for rule in rules]
+        used = {condition.column for premise in premises for condition in premise}
         predictor = RuleBase(
             classes=sample.grade_names or ("good", "bad"),
             points=tuple(points),
@@ -83,7 +89,7 @@ class MamdaniProblem:
             fallback=int(np.bincount(classes, uncovered).argmax()),
             link=link,
             q_rmse=round(np.average(errors.mean(0), weights=sample.weights * training) ** 0.5, 4),
-            q_cplx=round(q_cplx(rules, *self.offered), 4),
+            q_cplx=round(q_cplx(premises, len(used), *self.offered), 4),
         )
         return Fit(predictor, validation)
 
@@ -123,7 +129,7 @@ def build(whole: Sample, spec: FamilySpec, run: Mapper) -> MamdaniProblem:
     wanted = classes == np.arange(len(points))[:, None]
     if options.loss == "ranking":
         targets = smoothed_targets(partitions, loans, targets, weights)
-    return MamdaniProblem(
+    problem = MamdaniProblem(
         space=space,
         starts=seed_genomes(expert, partitions, space, sample.loans),
         rows=fitness.make_rows(values, knots, weights, wanted, targets, points),
@@ -134,6 +140,10 @@ def build(whole: Sample, spec: FamilySpec, run: Mapper) -> MamdaniProblem:
         held=whole.loans.take(held),
         held_rows=held,
     )
+    if len(problem.starts):
+        return problem
+    drawn = space.sample(FIRST_DRAWS, np.random.default_rng(spec.seed))
+    return replace(problem, starts=drawn[non_dominated(problem.evaluate(drawn))])
 
 
 def _classes(sample: Sample) -> Ints:
@@ -183,7 +193,7 @@ FAMILY = Family(
     predictor=RuleBase,
     optimizers=("nsga2", "ga", "clonal"),
     population=512,
-    epoch=50,
+    epoch=100,
     budget=2e10,
     size_price=2e-3,
     takes_grades=True,

@@ -1,6 +1,6 @@
 """A fitted Mamdani rule base: a rule fires by its minimum, and a class by its maximum."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -37,13 +37,14 @@ def infer(
     return supports, scores
 
 
-def q_cplx(rules: tuple[ClassRule, ...], columns: int, sets: int) -> float:
-    """Give the Bank Melli paper's complexity, given how many columns and sets were on offer."""
-    conditions = [condition for rule in rules for condition in rule.conditions]
-    length = len(conditions) / len(rules)
-    used = len({condition.column for condition in conditions})
+def q_cplx(premises: Sequence[Sequence[Hashable]], used: int, columns: int, sets: int) -> float:
+    """Give the Bank Melli paper's complexity of rules that test these sets, on `used` columns.
+
+    `columns` and `sets` count those that were on offer.
+    """
+    length = sum(map(len, premises)) / len(premises)
     by_column = (length - 1 + used - 1) / max(columns - 1, 1)
-    return (by_column + (len(set(conditions)) - 1) / max(sets - 1, 1)) / 3
+    return (by_column + (len(set().union(*premises)) - 1) / max(sets - 1, 1)) / 3
 
 
 class RuleBase(BaseModel):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from riskfront.errors import RiskfrontError
 from riskfront.models.mamdani.family import RANKING
 from riskfront.models.mamdani.genome import unpack
-from riskfront.models.mamdani.rule_base import ClassRule, q_cplx
-from riskfront.models.rule_list import Missing, Ramp, degrees_of
+from riskfront.models.mamdani.rule_base import q_cplx
+from riskfront.models.rule_list import degrees_of
 from tests.models.awkward import (
     NUMBER,
     awkward_sample,
@@ -134,12 +134,8 @@ def test_the_strongest_class_wins_and_the_default_rule_covers_the_rest():
 
 
 def test_q_cplx_is_the_mean_of_its_three_shares():
-    low, gap = Ramp(column="a", word="low", falls=(0, 1)), Missing(column="b")
-    rules = (
-        ClassRule(conditions=(low, gap), concludes=1),
-        ClassRule(conditions=[gap], concludes=0),
-    )
-    assert q_cplx(rules, columns=5, sets=11) == pytest.approx((0.5 / 4 + 1 / 4 + 1 / 10) / 3)
+    found = q_cplx([("a is low", "b is high"), ("b is high",)], used=2, columns=5, sets=11)
+    assert found == pytest.approx((0.5 / 4 + 1 / 4 + 1 / 10) / 3)
 
 
 @pytest.mark.parametrize("options", [{"max_rules": "0"}, {"loss": "auc"}, {"rule": "3"}])
