@@ -164,7 +164,8 @@ class Cluster:
 def new_laptop(environment):
     unshare = ["unshare", "--net", *([] if IS_ROOT else ["--map-root-user"])]
     laptop = Machine(LAPTOP, environment, unshare)
-    _ip(laptop, "link add wire type bridge", *_addressed(LAPTOP))
+    # A bridge with no hardware address of its own borrows a port's, and changes it with that node.
+    _ip(laptop, "link add wire address 02:00:00:00:00:01 type bridge", *_addressed(LAPTOP))
     return laptop
 
 
