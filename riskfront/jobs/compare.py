@@ -129,7 +129,8 @@ def hold_contest(book: Book, folds: Ints, contenders: Sequence[Contender], pool:
     sample = sample_of(book, folds, folds != HOLDOUT)
     tester = _Tester(sample.folds, sample.defaults, sample.weights)
 
-    results, notes, entrants, evaluations = [], [], [], 0
+    results: list[FamilyResult] = []
+    notes, entrants, evaluations = [], [], 0
     for place, contender in enumerate(contenders):
         own = trials[place :: len(contenders)]
         final, tested = own[0], [trial for trial in own if isinstance(trial, FoldTrial)]

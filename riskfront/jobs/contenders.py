@@ -10,7 +10,7 @@ from riskfront.jobs.spec import RunSpec
 from riskfront.models.families import BUILT_IN, family_named
 
 EXPERT_RULES = "rules"
-TAKE_EXPERT_RULES = ("fis", "mamdani")
+TAKE_EXPERT_RULES = ("fis", "mamdani", "rules")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def contenders_of(spec: RunSpec, families: Sequence[str]) -> tuple[list[Contende
     """Read names such as "rules" or "anfis:ga"; none means every family. Give any notes too."""
     if spec.family != RunSpec.model_fields["family"].default or spec.optimizer:
         raise RiskfrontError("compare takes no single family or optimizer: use --families A,B:OPT")
-    pairs = {}
+    pairs: dict[tuple[str, str], None] = {}
     for text in families or BUILT_IN:
         family, _, optimizer = (part.strip() for part in text.partition(":"))
         pairs[family, optimizer or family_named(family).optimizers[0]] = None
@@ -60,7 +60,9 @@ def _options_by_family(options: dict[str, Any], families: list[str]) -> dict[str
             for family in takers:
                 own[family][key] = value
         elif key == EXPERT_RULES:
-            raise RiskfrontError(f"--rules needs {' or '.join(TAKE_EXPERT_RULES)} in --families")
+            raise RiskfrontError(
+                f"--rules needs one of {', '.join(TAKE_EXPERT_RULES)} in --families"
+            )
         else:
             raise RiskfrontError(
                 f"the option {key!r} must start with a family that is compared, "

@@ -32,7 +32,7 @@ class FoldTrial:
 
     def within(self, size: int) -> Floats:
         """Give the log-odds from the best member of at most this size, or else the smallest."""
-        return self.log_odds[max(np.searchsorted(self.sizes, size, side="right") - 1, 0)]
+        return self.log_odds[max(int(np.sum(self.sizes <= size)) - 1, 0)]
 
 
 @dataclass(frozen=True)

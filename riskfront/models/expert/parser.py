@@ -158,7 +158,7 @@ def _just_below(value: float) -> float:
 def _step(name: str, word: str, value: float) -> Ramp:
     edge = _just_below(value) if word in ("at least", "below") else value
     side = "rises" if word in ("at least", "above") else "falls"
-    return Ramp(column=name, word=f"{word} {number_text(value)}", **{side: (edge, edge)})  # type: ignore[arg-type]
+    return Ramp(column=name, word=f"{word} {number_text(value)}", **{side: (edge, edge)})
 
 
 def _range(scanner: Scanner, column: Column) -> Ramp | None:

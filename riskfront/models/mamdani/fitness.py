@@ -177,5 +177,5 @@ def _squared_error(support: Ints, wanted: Ints, weights: Ints) -> int:
     total = 0
     for loan in range(len(weights)):
         error = np.uint8(max(support[loan], wanted[loan]) - min(support[loan], wanted[loan]))
-        total += np.int64(np.uint32(weights[loan] * np.uint16(error * error)))
+        total += int(np.int32(weights[loan] * np.uint16(error * error)))
     return total
