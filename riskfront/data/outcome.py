@@ -55,7 +55,8 @@ def read_outcomes(
     by_level = np.array([*(classes.get(key, np.nan) for key in labels.keys), np.nan])
     defaults = by_level[labels.codes]
     known = ~np.isnan(defaults)
-    if not known.any() and not pending:
+    # Loans may all be still running, but other words are outcomes that are spelt another way.
+    if not known.any() and not (pending and _may_all_be_open(labels.keys)):
         raise RiskfrontError(
             f"no loan has an outcome: {quoted(spec.target)} holds {listed(labels.names)}, "
             f"not {listed(spec.bad + spec.good)}"
@@ -75,6 +76,12 @@ def read_outcomes(
         ranks = {label_key(grade): rank for rank, grade in enumerate(spec.grades)}
         grades = np.array([*(ranks.get(key, -1) for key in labels.keys), -1])[labels.codes[known]]
     return Outcomes(spec, known, defaults[known], grades, tuple(notes))
+
+
+def _may_all_be_open(keys: Sequence[str]) -> bool:
+    if any(BAD_WORD.fullmatch(key) or GOOD_WORD.fullmatch(key) for key in keys):
+        return False
+    return not keys or any(map(OPEN_WORD.fullmatch, keys))
 
 
 def _class_of_keys(spec: BookSpec) -> dict[str, float]:

@@ -131,6 +131,15 @@ def test_pending_loans_are_kept_on_request(loans):
         np.testing.assert_array_equal(again.defaults, defaults)
 
 
+def test_later_outcomes_in_other_words_are_not_taken_for_pending(loans):
+    book = load(loans)
+    running = loans.head(3).assign(default=["Current", "Late", "Current"])
+    assert np.isnan(load_book(running, book.spec, book.loans.schema, pending=True).defaults).all()
+    for words in (["good", "bad", "Current"], ["A", "B", "A"]):
+        with pytest.raises(RiskfrontError, match="no loan has an outcome"):
+            load_book(running.assign(default=words), book.spec, book.loans.schema, pending=True)
+
+
 def test_columns_by_position_cannot_shift_unnoticed(loans, save):
     def bare(frame):
         return save(frame.to_csv(index=False, header=False))
