@@ -21,11 +21,13 @@ wheel-check: .venv/.dev
 chaos: .venv/.dev programs
 	$(BIN)/python -m tests.chaos
 
-bench: .venv/.dev programs peers
+bench: .venv/.dev peers
+	@.ci/install-programs wrk:wrk
 	$(BIN)/python -m benchmarks
 
 bench-accuracy: .venv/.dev peers
 	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.hard_books
 
 bench-papers: .venv/.dev
 	$(BIN)/python -m benchmarks.papers
