@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import timeit
+from math import isnan
 from statistics import mean
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -16,7 +17,7 @@ from unittest.mock import patch
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from benchmarks.accuracy import EX_FUZZY
+from benchmarks.accuracy import EX_FUZZY, kept
 from benchmarks.books import FIVE, folds_of, path_of, read
 from benchmarks.peers import run_peer
 from benchmarks.peers.encoding import text_columns
@@ -64,9 +65,14 @@ def evaluations(books):
 
 
 def reach(books):
-    """S2: the time of the smallest search whose mean test AUC is ex-fuzzy's final one."""
+    """S2: the time of the smallest search whose mean test AUC is ex-fuzzy's final one.
+
+    If the accuracy benchmark has kept that AUC, ex-fuzzy is timed on one fold only.
+    """
     for book in books:
-        theirs = run_peer("classic:ex_fuzzy", book, **EX_FUZZY)
+        auc = kept(seed=0).loc["ex-fuzzy", book]
+        theirs = run_peer("classic:ex_fuzzy", book, range(5) if isnan(auc) else [0], **EX_FUZZY)
+        theirs["auc"] = theirs["auc"] if isnan(auc) else auc
         inputs, defaults = read(book)
         FrontClassifier(max_size=2, generations=0).fit(inputs[::10], defaults[::10])
         for size in (1, 2, 3, 4, 6, 8, 12, 16):

@@ -57,7 +57,7 @@ def show(
         facts = {"family": found.model.family, "size": found.model.size, "text": str(found.model)}
         print_json(facts | {"member": found.member, "model": found.model})
         return
-    say(f"{model}: a {found.model.family} model of size {found.model.size}\n")
+    say(f"{model}: family {found.model.family}, size {found.model.size}\n")
     say(found.model)
     say(f"\nA loan is refused from a PD of {found.model.cutoff:.4g}.")
     if found.member:
