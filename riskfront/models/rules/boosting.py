@@ -9,7 +9,7 @@ from numba import njit
 
 from riskfront.arrays import Floats, Ints
 from riskfront.models.rules.genome import GAPS, MAX_CONDITIONS, fire, flipped, unpack
-from riskfront.models.rules.splitting import RIDGE, best_condition, newton_step
+from riskfront.models.rules.splitting import RIDGE, Totals, best_condition, newton_step
 
 MAX_STEPS = 2_500
 FIRST_RATE, LAST_RATE = 0.05, 0.6
@@ -86,12 +86,10 @@ def boost(
 
 
 @njit(cache=True, error_model="numpy")
-def _draw(
-    outcomes: Outcomes, scores: Floats, drawn: Ints, moments: Floats
-) -> tuple[int, tuple[float, float]]:
-    """Fill in some loans and their moments. Give their number, and total gradient and curvature."""
+def _draw(outcomes: Outcomes, scores: Floats, drawn: Ints, moments: Floats) -> tuple[int, Totals]:
+    """Fill in some loans and their moments. Give their number, and their totals."""
     defaults, weights, goods, bads, _ = outcomes
-    count, gradient, curvature = 0, 0.0, 1e-9
+    count, gradient, curvature, squares = 0, 0.0, 1e-9, 0.0
     for loans in (goods, bads):
         # Hop through the class at random; weights make up for a class that is thinned more.
         stride = max(2.0, len(loans) / MAX_DRAWN)
@@ -104,8 +102,9 @@ def _draw(
             moments[count, 1] = moments[count, 2] = weight * max(pd * (1 - pd), 1e-6)
             gradient += moments[count, 0]
             curvature += moments[count, 1]
+            squares += moments[count, 0] ** 2
             count += 1
-    return count, (gradient, curvature)
+    return count, (gradient, curvature, squares / curvature)
 
 
 @njit(cache=True, error_model="numpy")

@@ -16,13 +16,18 @@ RAMPS_TRIED = 12
 GROUP_PRIOR = 5.0
 """Curvature added to a group before groups are ordered, which pulls rare ones to the middle."""
 
-Totals = tuple[float, float]
+GROUP_CHARGE, FREE_GROUPS = 1.0, 12
+"""The best cut of k groups gains about 0.6 k by luck alone, so a set pays for its groups beyond
+the first dozen. Otherwise a column of many categories wins step after step on its noise."""
+
+Totals = tuple[float, float, float]
+"""Over all drawn loans: Σ g, Σ h, and Σ g² / Σ h, which is what one free number gains by luck."""
 
 
 @njit(cache=True, error_model="numpy")
 def newton_step(gf: float, hf: float, hff: float, totals: Totals) -> tuple[float, float]:
     """Give a firing's best weight beside a free intercept, and twice the loss that it saves."""
-    gradient, curvature = totals
+    gradient, curvature, _ = totals
     mean = hf / curvature
     pull = gf - gradient * mean
     weight = pull / (hff - hf * mean + RIDGE)
@@ -75,7 +80,9 @@ def _best_set(
     """Order the groups by their residuals, and try either side of each cut."""
     all_gf, all_hf, all_hff = above[0, 0], above[0, 1], above[0, 2]
     keys, ranked = np.empty(count), np.empty(count, dtype=np.int64)
+    present = 0
     for group in range(count):
+        present += cells[group, 2] > 0
         excess = cells[group, 0] - all_gf * cells[group, 1] / all_hf
         key, rank = excess / (cells[group, 2] + GROUP_PRIOR), group
         while rank and keys[rank - 1] > key:
@@ -91,7 +98,7 @@ def _best_set(
         outside = newton_step(all_gf - gf, all_hf - hf, all_hff - hff, totals)[1]
         if shape != 0 and shape != occupied and max(inside, outside) > best_gain:
             best, best_gain = shape if inside > outside else occupied ^ shape, max(inside, outside)
-    return SET, best, best_gain
+    return SET, best, best_gain - GROUP_CHARGE * max(0, present - FREE_GROUPS) * totals[2]
 
 
 @njit(cache=True, error_model="numpy")

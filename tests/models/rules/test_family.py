@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from riskfront.analysis.metrics import score
-from riskfront.data.schema import Loans
+from riskfront.data.schema import Column, Loans, Schema
 from riskfront.errors import RiskfrontError
 from riskfront.models.logistic import fit_logistic
 from tests.models.messy_sample import SCHEMA, messy_sample, problem_of
@@ -48,6 +49,17 @@ def test_noise_gives_a_flat_model():
     fit = problem.decode(problem.starts[-1])
     assert fit.predictor.log_odds(sample.loans).std() < 0.15
     assert score(fit.validation, sample.defaults).metrics.auc < 0.56
+
+
+def test_a_column_of_many_meaningless_categories_stays_out():
+    sample = messy_sample(4000, signal=0.4)
+    states = Column(name="state", kind="category", levels=tuple(map(str, range(40))))
+    codes = np.random.default_rng(0).integers(40, size=4000)
+    loans = Loans(
+        Schema(columns=(*SCHEMA.columns, states)), np.vstack([sample.loans.values, codes])
+    )
+    problem = problem_of("rules", replace(sample, loans=loans), max_size=4)
+    assert "state" not in problem.decode(problem.starts[-1]).predictor.columns
 
 
 def test_weights_decide_which_loans_count():
