@@ -19,6 +19,7 @@ from riskfront.models.problem import Item, Result, Shared
 
 KEPT_SHARED = 4
 TICK_SECONDS = 0.05
+BUSY_TICK_SECONDS = 0.5
 ALONE_SECONDS = 15.0
 
 
@@ -59,7 +60,9 @@ class ActorPool:
             if alone and (positions := ledger.assign(self, 1, True, time.monotonic())):
                 with one_thread():
                     ledger.settle(self, [function(shared, items[positions[0]])], 0)
-            self._collect(ledger, 0 if alone else TICK_SECONDS)
+            # Only an idle actor could take over late work, so only then does the clock matter.
+            patience = BUSY_TICK_SECONDS if workers and not self._crew.idle else TICK_SECONDS
+            self._collect(ledger, 0 if alone else patience)
         for actor in self._crew.ready:
             actor.lagging = actor.lagging or (actor in ledger.out and ledger.was_beaten(actor))
         return [ledger.results[position] for position in range(len(items))]
