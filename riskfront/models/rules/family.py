@@ -147,6 +147,6 @@ FAMILY = Family(
     epoch=50,
     budget=4e10,
     size_price=2e-4,
-    patience=3,
+    patience=4,
     takes_monotone=True,
 )
