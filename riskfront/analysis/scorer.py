@@ -11,7 +11,7 @@ from riskfront.analysis.policy import Policy
 from riskfront.analysis.reasons import MOST, NO_REASON, Explainer, Reasons
 from riskfront.arrays import Floats, Ints, Mask
 from riskfront.data.schema import Loans
-from riskfront.models.model import Model
+from riskfront.models.model import Model, pd_of
 from riskfront.models.predictor import GradePredictor
 
 DECISIONS = ("approve", "refuse")
@@ -84,7 +84,7 @@ class Scorer:
     def score(self, loans: Loans) -> ScoredLoans:
         """Score loans that are encoded by the model's inputs."""
         log_odds = self.model.log_odds(loans)
-        pds = 1 / (1 + np.exp(-log_odds.clip(-700, 700)))
+        pds = pd_of(log_odds)
         return ScoredLoans(
             pds=pds,
             grades=self.policy.grades(pds),

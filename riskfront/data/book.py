@@ -1,10 +1,10 @@
 """A loan book with outcomes, ready for a search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from riskfront.arrays import Floats, Ints
+from riskfront.arrays import Array, Floats, Ints
 from riskfront.data.schema import Loans
 from riskfront.data.spec import BookSpec
 
@@ -30,3 +30,14 @@ class Book:
 
     def __len__(self) -> int:
         return len(self.defaults)
+
+    def take(self, rows: Array) -> "Book":
+        """Select loans by position or by mask."""
+        return replace(
+            self,
+            loans=self.loans.take(rows),
+            defaults=self.defaults[rows],
+            weights=self.weights[rows],
+            grades=None if self.grades is None else self.grades[rows],
+            roles=self.roles.iloc[rows].reset_index(drop=True),
+        )

@@ -120,7 +120,9 @@ class Judge:
             inputs=inputs,
             typical={name: self.typical[name] for name in inputs.positions},
             # Refusing pays once PD × the cost of a bad loan exceeds (1 - PD) × that of a good one.
-            cutoff=1 / (1 + self.spec.cost_ratio) if self.spec.cost_ratio else float(f"{rate:.4g}"),
+            cutoff=1 / (1 + self.spec.cost_ratio)
+            if self.spec.cost_ratio
+            else min(float(f"{rate:.4g}"), 0.9999),
             predictor=predictor,
             by_type=by_type,
         )

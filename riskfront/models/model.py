@@ -13,6 +13,10 @@ from riskfront.models.families import family_named
 from riskfront.models.predictor import Predictor
 
 
+def pd_of(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-log_odds.clip(-700, 700)))
+
+
 class Model(BaseModel):
     """A predictor and the columns that it reads.
 
@@ -79,7 +83,7 @@ class Model(BaseModel):
 
     def pd(self, loans: Loans) -> Floats:
         """Give each loan's probability of default."""
-        return 1 / (1 + np.exp(-self.log_odds(loans).clip(-700, 700)))
+        return pd_of(self.log_odds(loans))
 
     def __str__(self) -> str:
         sections = [

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from riskfront.analysis.backtest import weights_at_rate
-from riskfront.arrays import Ints, Mask
+from riskfront.arrays import Ints
 from riskfront.data.book import Book
 from riskfront.data.load import load_book
 from riskfront.data.spec import ReadSpec
@@ -55,7 +55,7 @@ def find_rows(resolved: Resolved, source: Source, reading: ReadSpec | None) -> R
         # The PDs were shifted to the true rate, so against the book's own they would all look low.
         tested = replace(book, weights=weights_at_rate(book.defaults, book.weights, true_rate))
     if usable:
-        tested = _part(tested, held)
+        tested = tested.take(held)
     return Rows("holdout" if usable else "training", book, tested, folds, true_rate=true_rate)
 
 
@@ -71,14 +71,3 @@ def _own_book(resolved: Resolved, source: Source, reading: ReadSpec | None) -> B
             continue  # other loans need not be fit for a search
         return book if book.fingerprint == origin.fingerprint else None
     return None
-
-
-def _part(book: Book, rows: Mask) -> Book:
-    return replace(
-        book,
-        loans=book.loans.take(rows),
-        defaults=book.defaults[rows],
-        weights=book.weights[rows],
-        grades=None if book.grades is None else book.grades[rows],
-        roles=book.roles[rows].reset_index(drop=True),
-    )
