@@ -7,7 +7,13 @@ import typer
 from riskfront.cli.console import JsonOption, StoreOption, err, note, print_json, print_table, say
 from riskfront.cli.flags import listed_in
 from riskfront.cli.fronts import print_front
-from riskfront.cli.run_flags import DataArgument, NameOption, WorkersOption, run_flags
+from riskfront.cli.run_flags import (
+    AddressOption,
+    DataArgument,
+    NameOption,
+    WorkersOption,
+    run_flags,
+)
 from riskfront.jobs.spec import RunSpec
 
 if TYPE_CHECKING:
@@ -34,10 +40,7 @@ def compare(
     folds: Annotated[int, typer.Option(metavar="N", help="The number of outer folds.")] = 5,
     name: NameOption = None,
     workers: WorkersOption = None,
-    address: Annotated[
-        str | None,
-        typer.Option(metavar="HOST:PORT", help="Join this Ray cluster, from one of its nodes."),
-    ] = None,
+    address: AddressOption = None,
     store: StoreOption = None,
     json: JsonOption = False,
 ) -> None:

@@ -152,7 +152,7 @@ def print_published(version: "Version") -> None:
         _print_trial(version, version.trial)
     say(
         f"Published {version.source} as {version.name}@{version.version}: "
-        f"a {version.family} model of size {version.size}."
+        f"family {version.family}, size {version.size}."
     )
     for objection in version.overridden:
         say(f"Forced, although {objection}.")

@@ -19,6 +19,12 @@ DataArgument = Annotated[
 NameOption = Annotated[
     str | None, typer.Option("--name", metavar="RUN", help="A name for the run. Default: made up.")
 ]
+AddressOption = Annotated[
+    str | None,
+    typer.Option(
+        "--address", metavar="HOST:PORT", help="Join this Ray cluster, from one of its nodes."
+    ),
+]
 WorkersOption = Annotated[
     int | None,
     typer.Option(

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
 from riskfront.cli.console import JsonOption, StoreOption, err, note, print_json, say
 from riskfront.cli.fronts import print_front
-from riskfront.cli.run_flags import DataArgument, NameOption, WorkersOption, run_flags
+from riskfront.cli.run_flags import (
+    AddressOption,
+    DataArgument,
+    NameOption,
+    WorkersOption,
+    run_flags,
+)
 from riskfront.jobs.spec import RunSpec
 
 if TYPE_CHECKING:
@@ -34,10 +40,7 @@ def search(
     spec: RunSpec,
     name: NameOption = None,
     workers: WorkersOption = None,
-    address: Annotated[
-        str | None,
-        typer.Option(metavar="HOST:PORT", help="Join this Ray cluster, from one of its nodes."),
-    ] = None,
+    address: AddressOption = None,
     store: StoreOption = None,
     json: JsonOption = False,
 ) -> None:

@@ -1,11 +1,11 @@
 """Whole searches as units of work: one family on the loans outside one fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import perf_counter
 
 import numpy as np
 
-from riskfront.arrays import Array, Floats, Ints
+from riskfront.arrays import Floats, Ints
 from riskfront.cluster.pool import LocalPool
 from riskfront.data.book import Book
 from riskfront.data.split import HOLDOUT
@@ -45,17 +45,6 @@ class FinalTrial:
     seconds: float
 
 
-def part_of(book: Book, rows: Array) -> Book:
-    return replace(
-        book,
-        loans=book.loans.take(rows),
-        defaults=book.defaults[rows],
-        weights=book.weights[rows],
-        grades=None if book.grades is None else book.grades[rows],
-        roles=book.roles.iloc[rows].reset_index(drop=True),
-    )
-
-
 def run_trial(
     shared: tuple[Book, Ints], unit: tuple[Contender, int]
 ) -> FoldTrial | FinalTrial | str:
@@ -70,7 +59,7 @@ def run_trial(
             )
         # Figures describe the book as it is, so nothing is shifted to a true default rate.
         spec = contender.spec.model_copy(update={"holdout": 0.0, "default_rate": None})
-        found = search(part_of(book, (folds != fold) & (folds != HOLDOUT)), spec, LocalPool())
+        found = search(book.take((folds != fold) & (folds != HOLDOUT)), spec, LocalPool())
     except RiskfrontError as error:
         if contender.required:
             raise

@@ -10,7 +10,6 @@ from riskfront.jobs.compare import hold_contest
 from riskfront.jobs.contenders import contenders_of
 from riskfront.jobs.search import search
 from riskfront.jobs.spec import RunSpec
-from riskfront.jobs.trials import part_of
 from riskfront.models.families import BUILT_IN
 from tests.models.awkward import awkward_sample, frame_of
 
@@ -56,7 +55,7 @@ def test_a_familys_figures_come_from_searches_that_never_saw_the_loans():
     log_odds = np.empty(len(book))
     inner = RunSpec(target="default", family="fis", holdout=0)
     for fold in range(3):
-        found = search(part_of(book, ~np.isin(folds, [fold, HOLDOUT])), inner, LocalPool())
+        found = search(book.take(~np.isin(folds, [fold, HOLDOUT])), inner, LocalPool())
         model = found.models[found.front.chosen]
         log_odds[folds == fold] = model.log_odds(book.loans.take(folds == fold))
     log_odds, defaults = log_odds[folds != HOLDOUT], book.defaults[folds != HOLDOUT]
