@@ -8,12 +8,12 @@ import json
 import subprocess
 import sys
 import timeit
-from math import isnan
 from statistics import mean
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from unittest.mock import patch
 
+from numpy import fmax
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
@@ -30,6 +30,8 @@ from riskfront.store.open import open_store
 
 # Generations for riskfront and for ex-fuzzy: some seconds each.
 EFFORT = {"german_statlog": (2_000, 30), "taiwan": (400, 5)}
+# Its best mean test AUC on these folds in a wider search of its settings than is run here.
+BEST_OF_EX_FUZZY = dict(zip(FIVE, (0.924, 0.714, 0.844, 0.644, 0.740), strict=True))
 
 
 def seconds(job, number=1, repeat=3):
@@ -67,12 +69,11 @@ def evaluations(books):
 def reach(books):
     """S2: the time of the smallest search whose mean test AUC is ex-fuzzy's final one.
 
-    If the accuracy benchmark has kept that AUC, ex-fuzzy is timed on one fold only.
+    ex-fuzzy is timed on one fold, and credited with the best AUC that any setting gave it.
     """
     for book in books:
-        auc = kept(seed=0).loc["ex-fuzzy", book]
-        theirs = run_peer("classic:ex_fuzzy", book, range(5) if isnan(auc) else [0], **EX_FUZZY)
-        theirs["auc"] = theirs["auc"] if isnan(auc) else auc
+        theirs = run_peer("classic:ex_fuzzy", book, [0], **EX_FUZZY)
+        theirs["auc"] = fmax(kept(seed=0).loc["ex-fuzzy", book], BEST_OF_EX_FUZZY[book])
         inputs, defaults = read(book)
         FrontClassifier(max_size=2, generations=0).fit(inputs[::10], defaults[::10])
         for size in (1, 2, 3, 4, 6, 8, 12, 16):

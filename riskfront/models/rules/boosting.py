@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from riskfront.arrays import Floats, Ints
-from riskfront.models.rules.genome import GAPS, MAX_CONDITIONS, fire, flipped, unpack
+from riskfront.models.rules.genome import GAPS, MAX_CONDITIONS, fire, flipped, unpack, wide
 from riskfront.models.rules.splitting import RIDGE, Totals, best_condition, newton_step
 
 MAX_STEPS = 2_500
@@ -66,7 +66,7 @@ def boost(
                 condition = flipped(condition, columns)
             order[place], order[free - 1] = order[free - 1], order[place]
             rules[step, slot], gain = condition, new_gain
-            fire(values, knots, condition, np.int64(0), strengths)
+            fire(values, knots, condition, wide(0), strengths)
             count, gf, hf, hff = _narrow(strengths, drawn[:count], moments)
         rate = min(FIRST_RATE * (1 + step / 200), LAST_RATE)
         weight = rate * newton_step(gf, hf, hff, totals)[0]

@@ -76,7 +76,7 @@ def _grow(task: _Task, fold: int) -> tuple[Ints, Floats, Floats]:
         np.flatnonzero(~training),
     )
     return boost(
-        task.grid, outcomes, base, np.random.default_rng([task.seed, fold]).integers(2**32)
+        task.grid, outcomes, base, int(np.random.default_rng([task.seed, fold]).integers(2**32))
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from riskfront.arrays import Floats, Ints, Mask, read_only
-from riskfront.models.rules.genome import MAX_CONDITIONS, fire, required_sign, split_rules
+from riskfront.models.rules.genome import MAX_CONDITIONS, fire, required_sign, split_rules, wide
 from riskfront.models.rules.grid import Grid
 
 FULL = 2047
@@ -202,7 +202,7 @@ def _solve(sums: Floats, terms: Ints, rules: Ints, directions: Ints, ridge: floa
                 weight = gram[last, row]
                 for column in range(1, row):
                     gram[last, column] -= weight * gram[row, column]
-                sign = required_sign(rules, np.int64(terms[genome, row]), directions)
+                sign = required_sign(rules, wide(terms[genome, row]), directions)
                 if sign == 2 or sign * weight < 0:
                     left_over[genome] = without_rules
     return left_over

@@ -10,6 +10,8 @@ The other kernels of this family compile these functions in. numba's disk cache 
 so after an edit here, delete this folder's `__pycache__`.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -22,6 +24,8 @@ MAX_CONDITIONS = 3
 MAX_COLUMNS = 1 << 14
 COUNT, OCCUPIED, GAPS = 0, 1, 2
 ZERO, ONE = np.float32(0), np.float32(1)
+wide: Any = np.int64
+"""Wraps an argument, since numba compiles a function anew for each constant that it is given."""
 
 
 @njit(cache=True)
@@ -146,5 +150,5 @@ def firings(values: Floats, knots: Floats, rules: Ints) -> Floats:
     strengths = np.ones((len(rules), values.shape[1]), dtype=np.float32)
     for rule in range(len(rules)):
         for slot in range(MAX_CONDITIONS):
-            fire(values, knots, rules[rule, slot], np.int64(0), strengths[rule])
+            fire(values, knots, rules[rule, slot], wide(0), strengths[rule])
     return strengths

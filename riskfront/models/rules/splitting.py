@@ -8,7 +8,16 @@ import numpy as np
 from numba import njit
 
 from riskfront.arrays import Floats, Ints
-from riskfront.models.rules.genome import COUNT, MISSING, OCCUPIED, RAMP, SET, pack, pack_knots
+from riskfront.models.rules.genome import (
+    COUNT,
+    MISSING,
+    OCCUPIED,
+    RAMP,
+    SET,
+    pack,
+    pack_knots,
+    wide,
+)
 from riskfront.models.rules.grid import GAP_BIN
 
 RIDGE = 2.0
@@ -92,7 +101,7 @@ def _best_set(
     best, best_gain = 0, 0.0
     shape, gf, hf, hff = 0, 0.0, 0.0, 0.0
     for group in ranked:
-        shape |= 1 << group & occupied
+        shape |= 1 << int(group) & occupied
         gf, hf, hff = gf + cells[group, 0], hf + cells[group, 1], hff + cells[group, 2]
         inside = newton_step(gf, hf, hff, totals)[1]
         outside = newton_step(all_gf - gf, all_hf - hf, all_hff - hff, totals)[1]
@@ -125,7 +134,7 @@ def _best_range(
         flipped_hff = above[0, 2] - 2 * hff_once + hff
         falling = newton_step(above[0, 0] - gf, above[0, 1] - hf, flipped_hff, totals)[1]
         if max(rising, falling) > best_gain:
-            none = np.int64(0)
+            none = wide(0)
             edges = (start, end, none, none) if rising > falling else (none, none, start, end)
             kind, best, best_gain = RAMP, pack_knots(*edges), max(rising, falling)
     return kind, best, best_gain

@@ -22,6 +22,7 @@ from riskfront.models.rules.genome import (
     split_rules,
     unpack,
     unpack_knots,
+    wide,
 )
 
 CROSSOVER = 0.15
@@ -47,7 +48,12 @@ class RuleSpace:
     def vary(self, mothers: Ints, fathers: Ints, rng: Generator, rate: float = CROSSOVER) -> Ints:
         hints = read_only(self.hints)
         return _breed(
-            read_only(mothers), read_only(fathers), self.columns, hints, rate, rng.integers(2**32)
+            read_only(mothers),
+            read_only(fathers),
+            self.columns,
+            hints,
+            rate,
+            int(rng.integers(2**32)),
         )
 
     def mutate(self, genomes: Ints, rng: Generator) -> Ints:
@@ -121,7 +127,7 @@ def _mutate(rules: Ints, count: int, columns: Ints, hints: Ints) -> int:
             rules[rule, length if length < MAX_CONDITIONS else slot] = condition
         else:
             partner = rules[rule, slot] if np.random.random() < 0.5 else 0
-            _set_row(rules, count, (condition, partner, np.int64(0)))
+            _set_row(rules, count, (condition, partner, wide(0)))
             return count + 1
     return count
 
@@ -145,12 +151,12 @@ def _random_condition(columns: Ints) -> int:
         shape = 0
         while not shape:
             shape = 1 << _below(count) & columns[column, OCCUPIED]
-        return pack(np.int64(SET), column, shape)
+        return pack(wide(SET), column, shape)
     if count < 2 or (columns[column, GAPS] and np.random.random() < 0.2):
-        return pack(np.int64(MISSING), column, np.int64(0))
+        return pack(wide(MISSING), column, wide(0))
     start = _below(count - 1)
     end = start + 1 + _below(count - 1 - start)
-    return pack(np.int64(RAMP), column, pack_knots(start, end, np.int64(0), np.int64(0)))
+    return pack(wide(RAMP), column, pack_knots(start, end, wide(0), wide(0)))
 
 
 @njit(cache=True)
