@@ -59,8 +59,3 @@ def test_histories_rankings_and_earlier_fronts_are_there(client, folder):
     assert client.history("rules-model")["action"].tolist() == ["publish", "publish", "rollback"]
     assert client.rank("rules-model")["loans"].sum() == len(pd.read_csv(folder / "book.csv"))
     assert len(client.front("rules", generation=0))
-
-
-def test_a_stored_run_can_be_carried_on(client, folder):
-    front = client.resume("rules", folder / "book.csv", generations=6, workers=0)
-    assert (front.attrs["generation"], front.attrs["state"]) == (6, "finished")

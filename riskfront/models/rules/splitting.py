@@ -100,8 +100,9 @@ def _best_set(
         keys[rank], ranked[rank] = key, group
     best, best_gain = 0, 0.0
     shape, gf, hf, hff = 0, 0.0, 0.0, 0.0
-    for group in ranked:
-        shape |= 1 << int(group) & occupied
+    for rank in range(count):
+        group = int(ranked[rank])
+        shape |= 1 << group & occupied
         gf, hf, hff = gf + cells[group, 0], hf + cells[group, 1], hff + cells[group, 2]
         inside = newton_step(gf, hf, hff, totals)[1]
         outside = newton_step(all_gf - gf, all_hf - hf, all_hff - hff, totals)[1]
