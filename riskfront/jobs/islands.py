@@ -18,8 +18,6 @@ from riskfront.optimizers.front import non_dominated
 from riskfront.optimizers.protocol import State
 from riskfront.optimizers.table import make_optimizer
 
-MIN_BATCH = 64
-
 
 @dataclass(frozen=True)
 class Archive:
@@ -53,12 +51,13 @@ class Island:
 
 @dataclass(frozen=True)
 class Plan:
-    """`populations` has one entry per island."""
+    """`populations` has one entry per island. A generation is worth cutting into `batches`."""
 
     optimizer: str
     populations: tuple[int, ...]
     size_price: float
     seed: int
+    batches: int = 1
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def evolve(
         _Epoch(plan, number, island, islands[number - 1].archive, generations)
         for number, island in enumerate(islands)
     ]
-    batches = min(pool.workers, min(plan.populations) // MIN_BATCH)
+    batches = min(pool.workers, plan.batches)
     if batches > len(islands):
         # Whole islands would leave actors idle, so the actors share each generation instead.
         def spread(genomes: Array) -> Floats:

@@ -50,9 +50,9 @@ class Search:
         self.spec = settled(spec, book)
         self.pool = pool
         self.family = family_named(spec.family)
-        self.plan = plan_of(self.spec)
         folds = split_book(book, spec.holdout, FOLDS, spec.seed)
         sample = sample_of(book, folds, folds != HOLDOUT)
+        self.plan = plan_of(self.spec, len(sample.loans))
         self.limit = generation_limit(self.spec, len(sample.loans))
         with one_thread():
             self.problem = self.family.build(sample, self.spec, pool.map)

@@ -11,6 +11,7 @@ from riskfront.data.load import load_book
 from riskfront.data.simulate import simulate
 from riskfront.data.split import HOLDOUT, split_book
 from riskfront.errors import RiskfrontError
+from riskfront.jobs import islands
 from riskfront.jobs.islands import Archive
 from riskfront.jobs.review import AUC_TOLERANCE
 from riskfront.jobs.search import FOLDS, Search, search
@@ -48,12 +49,19 @@ def test_one_seed_gives_one_front_and_another_seed_another():
     assert first.models != searched(seed=1).models
 
 
-def test_sharing_a_generation_among_actors_changes_nothing():
+def test_actors_share_a_costly_generation_and_that_changes_nothing(monkeypatch):
     class Roomy(LocalPool):
-        workers = 8
+        workers, batches = 8, 0
 
-    wide = {"population": 512, "generations": 5}
-    assert searched(pool=Roomy(), **wide).models == searched(**wide).models
+        def map(self, function, shared, items):
+            self.batches += len(items) * (function is islands._evaluate)
+            return super().map(function, shared, items)
+
+    wide, pool = {"population": 512, "generations": 5}, Roomy()
+    whole = searched(pool=pool, **wide)
+    assert pool.batches == 0
+    monkeypatch.setattr("riskfront.jobs.settings.BATCH_WORK", 1e-9)
+    assert searched(pool=pool, **wide).models == whole.models and pool.batches == 2 * 5 * 8
 
 
 def test_holdout_outcomes_never_reach_the_models():
