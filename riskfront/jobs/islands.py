@@ -5,8 +5,9 @@ is counted in generations. So the result does not depend on where or when an isl
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from timeit import repeat
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from riskfront.models.problem import Problem
 from riskfront.optimizers.front import non_dominated
 from riskfront.optimizers.protocol import State
 from riskfront.optimizers.table import make_optimizer
+
+BATCH_SECONDS = 0.01
+"""The time on random genomes that repays a call to an actor. Relatives take a few times less."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Plan:
     populations: tuple[int, ...]
     size_price: float
     seed: int
-    batches: int = 1
+    batches: int | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,7 @@ def evolve(
         _Epoch(plan, number, island, islands[number - 1].archive, generations)
         for number, island in enumerate(islands)
     ]
-    batches = min(pool.workers, plan.batches)
+    batches = min(pool.workers, plan.batches or 1)
     if batches > len(islands):
         # Whole islands would leave actors idle, so the actors share each generation instead.
         def spread(genomes: Array) -> Floats:
@@ -96,6 +100,14 @@ def evolve(
     else:
         results = pool.map(_run_epoch, problem, epochs)
     return [island for island, _ in results], sum(count for _, count in results)
+
+
+def with_batches(problem: Problem, plan: Plan) -> Plan:
+    """Time a generation, to learn how many actors it can keep busy. No result depends on this."""
+    genomes = problem.space.sample(min(plan.populations), np.random.default_rng(0))
+    with one_thread():
+        seconds = min(repeat(lambda: problem.evaluate(genomes), number=1, repeat=2))
+    return replace(plan, batches=int(seconds / BATCH_SECONDS))
 
 
 def joint_archive(islands: list[Island]) -> Archive:

@@ -45,7 +45,7 @@ def _search_type(shared: tuple[Sample, RunSpec], rows: Ints) -> list[Fit]:
     whole, spec = shared
     sample = subsample(whole, rows)
     sample = replace(sample, folds=np.unique(sample.folds, return_inverse=True)[1])
-    family, plan, pool = family_named(spec.family), plan_of(spec, len(rows)), LocalPool()
+    family, plan, pool = family_named(spec.family), plan_of(spec), LocalPool()
     problem = family.build(sample, spec, pool.map)
     genomes = list(problem.direct)
     if spec.optimizer != NO_SEARCH:

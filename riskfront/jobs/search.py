@@ -12,7 +12,14 @@ from riskfront.data.book import Book
 from riskfront.data.split import HOLDOUT, split_book
 from riskfront.errors import RiskfrontError
 from riskfront.jobs.front import Front, Member
-from riskfront.jobs.islands import evolve, joint_archive, pack_islands, settle, unpack_islands
+from riskfront.jobs.islands import (
+    evolve,
+    joint_archive,
+    pack_islands,
+    settle,
+    unpack_islands,
+    with_batches,
+)
 from riskfront.jobs.per_type import search_types
 from riskfront.jobs.review import Judge, choose, sample_of, survivors
 from riskfront.jobs.settings import NO_SEARCH, epoch_end, generation_limit, plan_of, settled
@@ -50,9 +57,9 @@ class Search:
         self.spec = settled(spec, book)
         self.pool = pool
         self.family = family_named(spec.family)
+        self.plan = plan_of(self.spec)
         folds = split_book(book, spec.holdout, FOLDS, spec.seed)
         sample = sample_of(book, folds, folds != HOLDOUT)
-        self.plan = plan_of(self.spec, len(sample.loans))
         self.limit = generation_limit(self.spec, len(sample.loans))
         with one_thread():
             self.problem = self.family.build(sample, self.spec, pool.map)
@@ -88,6 +95,8 @@ class Search:
         end = epoch_end(self.family, len(self.judge.defaults), progress.generation)
         generations = range(progress.generation, min(self.limit, end))
         islands = unpack_islands(progress.state, len(self.plan.populations))
+        if self.plan.batches is None and self.pool.workers > len(islands):
+            self.plan = with_batches(self.problem, self.plan)
         islands, evaluations = evolve(self.problem, self.plan, islands, generations, self.pool)
         progress = replace(
             progress,

@@ -16,9 +16,6 @@ from riskfront.optimizers.table import PYMOO, optimizer_named
 NO_SEARCH = "none"
 ISLAND = 256
 """The default size of an island, in a population that can fill two of them."""
-MIN_BATCH = 32
-BATCH_WORK = 1e-4
-"""The share of a family's budget, a few milliseconds, that repays a call to an actor."""
 MIN_EPOCHS, MAX_EPOCHS = 2, 24
 
 
@@ -79,13 +76,11 @@ def _factors(spec: RunSpec, book: Book) -> dict[str, tuple[str, ...]]:
     }
 
 
-def plan_of(spec: RunSpec, loans: int) -> Plan:
+def plan_of(spec: RunSpec) -> Plan:
     assert spec.optimizer and spec.population and spec.islands, "the spec is settled"
     share, extra = divmod(spec.population, spec.islands)
     populations = tuple(share + (island < extra) for island in range(spec.islands))
-    family = family_named(spec.family)
-    batches = min(share // MIN_BATCH, int(share * loans / (BATCH_WORK * family.budget)))
-    return Plan(spec.optimizer, populations, family.size_price, spec.seed, batches)
+    return Plan(spec.optimizer, populations, family_named(spec.family).size_price, spec.seed)
 
 
 def generation_limit(spec: RunSpec, loans: int) -> int:

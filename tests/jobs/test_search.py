@@ -49,7 +49,7 @@ def test_one_seed_gives_one_front_and_another_seed_another():
     assert first.models != searched(seed=1).models
 
 
-def test_actors_share_a_costly_generation_and_that_changes_nothing(monkeypatch):
+def test_actors_share_only_a_costly_generation_and_that_changes_nothing(monkeypatch):
     class Roomy(LocalPool):
         workers, batches = 8, 0
 
@@ -57,11 +57,12 @@ def test_actors_share_a_costly_generation_and_that_changes_nothing(monkeypatch):
             self.batches += len(items) * (function is islands._evaluate)
             return super().map(function, shared, items)
 
-    wide, pool = {"population": 512, "generations": 5}, Roomy()
-    whole = searched(pool=pool, **wide)
+    pool = Roomy()
+    monkeypatch.setattr(islands, "BATCH_SECONDS", 1e9)
+    whole = searched(pool=pool, generations=5)
     assert pool.batches == 0
-    monkeypatch.setattr("riskfront.jobs.settings.BATCH_WORK", 1e-9)
-    assert searched(pool=pool, **wide).models == whole.models and pool.batches == 2 * 5 * 8
+    monkeypatch.setattr(islands, "BATCH_SECONDS", 1e-9)
+    assert searched(pool=pool, generations=5).models == whole.models and pool.batches == 2 * 5 * 8
 
 
 def test_holdout_outcomes_never_reach_the_models():
