@@ -11,7 +11,6 @@ from riskfront.arrays import Floats, Ints
 from riskfront.models.rules.genome import GAPS, MAX_CONDITIONS, fire, flipped, unpack, wide
 from riskfront.models.rules.splitting import RIDGE, Totals, best_condition, newton_step
 
-MAX_STEPS = 2_500
 FIRST_RATE, LAST_RATE = 0.05, 0.6
 """The share of each Newton step that is taken. It grows, so a noisy book stops while steps are
 small, and a book with fine detail still gets to it."""
@@ -25,7 +24,11 @@ Outcomes = tuple[Floats, Floats, Ints, Ints, Ints]
 
 @njit(cache=True, error_model="numpy", nogil=True)
 def boost(
-    grid: tuple[Floats, Floats, Ints, Floats, Ints], outcomes: Outcomes, base: float, seed: int
+    grid: tuple[Floats, Floats, Ints, Floats, Ints],
+    outcomes: Outcomes,
+    base: float,
+    max_steps: int,
+    seed: int,
 ) -> tuple[Ints, Floats, Floats]:
     """Give the rules, each one's (intercept, weight), and the validation loss every few steps.
 
@@ -35,9 +38,9 @@ def boost(
     """
     values, knots, _, _, columns = grid
     np.random.seed(seed)  # numba's own stream, apart from NumPy's
-    rules = np.zeros((MAX_STEPS, MAX_CONDITIONS), dtype=np.int64)
-    steps = np.zeros((MAX_STEPS, 2))
-    losses = np.empty(MAX_STEPS // CHECK_EVERY)
+    rules = np.zeros((max_steps, MAX_CONDITIONS), dtype=np.int64)
+    steps = np.zeros((max_steps, 2))
+    losses = np.empty(max_steps // CHECK_EVERY)
     steps[0, 0] = base
     scores = np.full(values.shape[1], base, dtype=np.float32)
     strengths = np.empty(len(scores), dtype=np.float32)
@@ -46,7 +49,7 @@ def boost(
     order = np.arange(len(columns))
     tried = max(3, int(COLUMN_SHARE * len(order)))
     best_check = 0
-    for step in range(MAX_STEPS):
+    for step in range(max_steps):
         count, totals = _draw(outcomes, scores, drawn, moments)
         strengths[:] = 1
         gain = gf = hf = hff = 0.0

@@ -15,6 +15,10 @@ from riskfront.models.rules.boosting import CHECK_EVERY, boost
 from riskfront.models.rules.genome import column_table, firings
 from riskfront.models.rules.grid import GAP_BIN, Grid
 
+MAX_STEPS = 2_500
+STEPS_PER_CONDITION = 60
+"""A small model can't follow the detail that later steps add."""
+
 
 @dataclass(frozen=True)
 class Committee:
@@ -33,14 +37,16 @@ class _Task:
     defaults: Floats
     weights: Floats
     folds: Ints
+    max_steps: int
     seed: int
 
 
-def grow_committee(grid: Grid, sample: Sample, seed: int, run: Mapper) -> Committee:
+def grow_committee(grid: Grid, sample: Sample, max_size: int, seed: int, run: Mapper) -> Committee:
     """Boost once without each inner fold, for as many steps as suits all the folds together."""
     bins = grid.bins()
     arrays = (grid.values, grid.knots, read_only(bins), _bin_means(grid, bins), column_table(grid))
-    task = _Task(arrays, sample.defaults, sample.weights, sample.folds, seed)
+    max_steps = min(MAX_STEPS, STEPS_PER_CONDITION * max_size)
+    task = _Task(arrays, sample.defaults, sample.weights, sample.folds, max_steps, seed)
     grown = run(_grow, task, range(sample.folds.max() + 1))
     length = _best_length([losses for _, _, losses in grown])
     members = [(rules[:length], steps[:length]) for rules, steps, _ in grown]
@@ -75,9 +81,8 @@ def _grow(task: _Task, fold: int) -> tuple[Ints, Floats, Floats]:
         bads,
         np.flatnonzero(~training),
     )
-    return boost(
-        task.grid, outcomes, base, int(np.random.default_rng([task.seed, fold]).integers(2**32))
-    )
+    seed = int(np.random.default_rng([task.seed, fold]).integers(2**32))
+    return boost(task.grid, outcomes, base, task.max_steps, seed)
 
 
 def _best_length(curves: list[Floats]) -> int:

@@ -96,7 +96,8 @@ def build(sample: Sample, spec: FamilySpec, run: Mapper) -> RulesProblem:
             f"rules need 1 to {MAX_COLUMNS:,} input columns that vary, not {len(grid.scales):,}"
         )
     seeds = on_grid(parse_rules(options.rules, sample.loans) if options.rules else (), grid)
-    committee = grow_committee(grid, sample, spec.seed, run)
+    max_size = min(spec.max_size or TOP_SIZE, TOP_SIZE)
+    committee = grow_committee(grid, sample, max_size, spec.seed, run)
 
     fitted = np.sort(np.random.default_rng(spec.seed).permutation(len(sample.loans))[:MAX_FITTED])
     thinned, weights = grid.take(fitted), sample.weights[fitted]
@@ -104,7 +105,6 @@ def build(sample: Sample, spec: FamilySpec, run: Mapper) -> RulesProblem:
     log_odds = np.vstack([log_odds, log_odds.mean(axis=0)])
     regression = _imitation(thinned, log_odds[-1], weights, spec)
 
-    max_size = min(spec.max_size or TOP_SIZE, TOP_SIZE)
     width = min(max_size, EVOLVED_SIZE)
     singles = single_rules(thinned, log_odds[-1], committee.rules, MAX_LISTED)
     greedy = list(greedy_front(regression, singles, width))
