@@ -32,6 +32,7 @@ from riskfront.optimizers.protocol import State
 FOLDS = 5
 MIN_GAIN = 0.001
 """A review that lowers the front's validation loss by less than this share of it is quiet."""
+PATIENCE = 2
 MAX_REVIEWED = 48
 
 
@@ -113,7 +114,7 @@ class Search:
         return replace(progress, state=progress.state | {"reviewed": archive.objectives})
 
     def is_finished(self, progress: Progress) -> bool:
-        stalled = self.spec.generations is None and progress.state["quiet"] >= self.family.patience
+        stalled = self.spec.generations is None and progress.state["quiet"] >= PATIENCE
         return bool(stalled) or progress.generation >= self.limit
 
     def _review(self, progress: Progress, genomes: Sequence[Array]) -> Progress:

@@ -119,8 +119,7 @@ class Family:
     `optimizers` lists the valid ones, default first; "none" decodes `direct` and stops.
     `real_genome` says that the space is a box, which opens it to pymoo's algorithms.
     `population` is the default total over all islands, and `epoch` the number of generations
-    between migrations. `budget` caps a default search, in evaluations × loans, and
-    `patience` is the number of reviews in a row without a gain that end one.
+    between migrations. `budget` caps a default search, in evaluations × loans.
     `size_price` is the loss that a single-objective optimizer pays for one unit of size.
     """
 
@@ -131,7 +130,6 @@ class Family:
     epoch: int
     budget: float
     size_price: float
-    patience: int = 2
     real_genome: bool = False
     takes_grades: bool = False
     takes_monotone: bool = False

@@ -144,9 +144,8 @@ FAMILY = Family(
     predictor=RuleList,
     optimizers=("nsga2", "ga", "clonal"),
     population=1024,
-    epoch=50,
+    epoch=100,
     budget=4e10,
     size_price=2e-4,
-    patience=4,
     takes_monotone=True,
 )
