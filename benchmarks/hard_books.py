@@ -1,4 +1,4 @@
-"""The default search beside LightGBM on books that no setting was chosen on.
+"""The default search beside LightGBM on books unlike the five of `accuracy`.
 
     python -m benchmarks.hard_books [BOOK ...]
 
@@ -18,6 +18,8 @@ from benchmarks.peers.classic import LIGHTGBM, lightgbm, logistic
 from riskfront import FrontClassifier
 from riskfront.data.simulate import simulate
 
+NOT_INPUTS = ["default", "source", "loan_id", "borrower_id", "issue_date"]
+
 
 def outcomes(log_odds, rate, rng):
     shift = brentq(lambda shift: expit(log_odds + shift).mean() - rate, -30, 30)
@@ -27,7 +29,7 @@ def outcomes(log_odds, rate, rng):
 def rare_defaults():
     """The simulator's book, at a default rate of 2%."""
     book = simulate(50_000, seed=7)
-    inputs = book.frame.drop(columns=["default", "source", "loan_id", "borrower_id", "issue_date"])
+    inputs = book.frame.drop(columns=NOT_INPUTS)
     log_odds = np.log(book.true_pd / (1 - book.true_pd))
     return inputs, outcomes(np.asarray(log_odds), 0.02, np.random.default_rng(7))
 
@@ -45,11 +47,29 @@ def skewed_ratios():
     return pd.DataFrame(ratios).add_prefix("ratio_"), outcomes(log_odds, 0.07, rng)
 
 
+def useless_columns():
+    """The simulator's book, beside 475 columns of noise."""
+    frame = simulate(10_000, seed=7).frame
+    noise = pd.DataFrame(np.random.default_rng(7).lognormal(size=(10_000, 475)))
+    inputs = frame.drop(columns=NOT_INPUTS).join(noise.add_prefix("ratio_"))
+    return inputs, frame["default"].to_numpy()
+
+
+def weak_columns():
+    """Two hundred independent columns that each tell a little."""
+    rng = np.random.default_rng(7)
+    values = rng.normal(size=(10_000, 200))
+    log_odds = values @ rng.laplace(scale=0.07, size=200)
+    return pd.DataFrame(values).add_prefix("ratio_"), outcomes(log_odds, 0.2, rng)
+
+
 BOOKS = {
     "lendingclub_2018": lambda: read("lendingclub_2018"),
     "lendingclub_2007_2011": lambda: read("lendingclub_2007_2011"),
     "rare_defaults": rare_defaults,
     "skewed_ratios": skewed_ratios,
+    "useless_columns": useless_columns,
+    "weak_columns": weak_columns,
 }
 
 

@@ -15,6 +15,7 @@ FIRST_RATE, LAST_RATE = 0.05, 0.6
 """The share of each Newton step that is taken. It grows, so a noisy book stops while steps are
 small, and a book with fine detail still gets to it."""
 COLUMN_SHARE = 0.2
+TOLL_LEFT = 0.7
 CHECK_EVERY = 10
 MAX_DRAWN = 6_000
 """The most loans of each class that one step looks at."""
@@ -27,14 +28,16 @@ def boost(
     grid: tuple[Floats, Floats, Ints, Floats, Ints],
     outcomes: Outcomes,
     base: float,
+    toll: float,
     max_steps: int,
     seed: int,
 ) -> tuple[Ints, Floats, Floats]:
     """Give the rules, each one's (intercept, weight), and the validation loss every few steps.
 
     `grid` is (values, knots, bins, bin means, column table). `outcomes` is (defaults, weights, good
-    training loans, bad training loans, validation loans). Log-odds start at `base`. It stops once
-    the validation loss has not fallen for a while.
+    training loans, bad training loans, validation loans). Log-odds start at `base`. A column must
+    gain more than `toll` to be used, and less each time that it has been. It stops once the
+    validation loss has not fallen for a while.
     """
     values, knots, _, _, columns = grid
     np.random.seed(seed)  # numba's own stream, apart from NumPy's
@@ -48,6 +51,7 @@ def boost(
     moments = np.empty((len(drawn), 3))
     order = np.arange(len(columns))
     tried = max(3, int(COLUMN_SHARE * len(order)))
+    tolls = np.full(len(order), toll)
     best_check = 0
     for step in range(max_steps):
         count, totals = _draw(outcomes, scores, drawn, moments)
@@ -60,7 +64,7 @@ def boost(
                 other = place + int(np.random.random() * (free - place))
                 order[place], order[other] = order[other], order[place]
             condition, place, new_gain = best_condition(
-                grid, drawn[:count], moments, choice, totals
+                grid, drawn[:count], moments, choice, tolls, totals
             )
             if new_gain <= gain:
                 break
@@ -69,6 +73,7 @@ def boost(
                 condition = flipped(condition, columns)
             order[place], order[free - 1] = order[free - 1], order[place]
             rules[step, slot], gain = condition, new_gain
+            tolls[unpack(condition)[1]] *= TOLL_LEFT
             fire(values, knots, condition, wide(0), strengths)
             count, gf, hf, hff = _narrow(strengths, drawn[:count], moments)
         rate = min(FIRST_RATE * (1 + step / 200), LAST_RATE)

@@ -5,6 +5,7 @@ PDs can only come closer to the committee, however long it runs.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -12,23 +13,28 @@ from riskfront.arrays import Floats, Ints, read_only
 from riskfront.models.logistic import calibrate
 from riskfront.models.problem import Mapper, Sample
 from riskfront.models.rules.boosting import CHECK_EVERY, boost
-from riskfront.models.rules.genome import column_table, firings
+from riskfront.models.rules.genome import column_table, firings, unpack
 from riskfront.models.rules.grid import GAP_BIN, Grid
 
 MAX_STEPS = 2_500
 STEPS_PER_CONDITION = 60
 """A small model can't follow the detail that later steps add."""
+FEW_COLUMNS = 30
+TOLLS = (0, 2, 5)
+"""The luckiest of m useless columns gains about 2 log m, so in a wide book a column pays one of
+these times log(m / FEW_COLUMNS). Whether few columns matter or many, only validation can tell."""
 
 
 @dataclass(frozen=True)
 class Committee:
-    """Each member's calibrated log-odds (folds, loans), and all their rules, most useful first.
+    """Each member's calibrated log-odds (folds, loans); then rules and columns, best first.
 
     Member k never saw fold k's outcomes. The committee's log-odds are the members' mean.
     """
 
     fold_log_odds: Floats
     rules: Ints
+    columns: Ints
 
 
 @dataclass(frozen=True)
@@ -47,9 +53,7 @@ def grow_committee(grid: Grid, sample: Sample, max_size: int, seed: int, run: Ma
     arrays = (grid.values, grid.knots, read_only(bins), _bin_means(grid, bins), column_table(grid))
     max_steps = min(MAX_STEPS, STEPS_PER_CONDITION * max_size)
     task = _Task(arrays, sample.defaults, sample.weights, sample.folds, max_steps, seed)
-    grown = run(_grow, task, range(sample.folds.max() + 1))
-    length = _best_length([losses for _, _, losses in grown])
-    members = [(rules[:length], steps[:length]) for rules, steps, _ in grown]
+    members = _best_members(task, run)
     totals, worths = zip(*run(_add_up, task, members), strict=True)
     scores = np.array(totals)
     unseen = scores[sample.folds, np.arange(len(sample.folds))]
@@ -57,8 +61,12 @@ def grow_committee(grid: Grid, sample: Sample, max_size: int, seed: int, run: Ma
 
     rules = np.vstack([rules for rules, _ in members])
     distinct, positions = np.unique(-np.sort(-rules, axis=1), axis=0, return_inverse=True)
-    ranked = distinct[np.argsort(-np.bincount(positions, np.concatenate(worths)), kind="stable")]
-    return Committee(intercept + slope * scores, ranked[ranked[:, 0] != 0])
+    worth = np.bincount(positions, np.concatenate(worths))
+    ranked = distinct[np.argsort(-worth, kind="stable")]
+    owners, slots = distinct.nonzero()
+    used = np.array([unpack(code)[1] for code in distinct[owners, slots].tolist()], dtype=int)
+    columns = np.argsort(-np.bincount(used, worth[owners], len(grid.scales)), kind="stable")
+    return Committee(intercept + slope * scores, ranked[ranked[:, 0] != 0], columns)
 
 
 def _bin_means(grid: Grid, bins: Ints) -> Floats:
@@ -70,7 +78,21 @@ def _bin_means(grid: Grid, bins: Ints) -> Floats:
     return read_only(means)
 
 
-def _grow(task: _Task, fold: int) -> tuple[Ints, Floats, Floats]:
+def _best_members(task: _Task, run: Mapper) -> list[tuple[Ints, Floats]]:
+    """Give each fold's rules and steps, for the toll and length that are best over all folds."""
+    folds = task.folds.max() + 1
+    crowding = max(0.0, np.log(len(task.grid[0]) / FEW_COLUMNS))
+    tolls = sorted({toll * crowding for toll in TOLLS})
+    grown = run(_grow, task, list(product(tolls, range(folds))))
+    longest = max(len(losses) for _, _, losses in grown)
+    curves = [np.pad(losses, (0, longest - len(losses)), mode="edge") for _, _, losses in grown]
+    best, checks = divmod(int(np.reshape(curves, (-1, folds, longest)).sum(1).argmin()), longest)
+    length = (checks + 1) * CHECK_EVERY
+    return [(rules[:length], steps[:length]) for rules, steps, _ in grown[best * folds :][:folds]]
+
+
+def _grow(task: _Task, unit: tuple[float, int]) -> tuple[Ints, Floats, Floats]:
+    toll, fold = unit
     training = task.folds != fold
     goods, bads = (np.flatnonzero(training & (task.defaults == value)) for value in (0, 1))
     base = np.log((task.weights[bads].sum() + 0.5) / (task.weights[goods].sum() + 0.5))
@@ -82,13 +104,7 @@ def _grow(task: _Task, fold: int) -> tuple[Ints, Floats, Floats]:
         np.flatnonzero(~training),
     )
     seed = int(np.random.default_rng([task.seed, fold]).integers(2**32))
-    return boost(task.grid, outcomes, base, task.max_steps, seed)
-
-
-def _best_length(curves: list[Floats]) -> int:
-    longest = max(map(len, curves))
-    total = sum(np.pad(curve, (0, longest - len(curve)), mode="edge") for curve in curves)
-    return (int(np.argmin(total)) + 1) * CHECK_EVERY
+    return boost(task.grid, outcomes, base, toll, task.max_steps, seed)
 
 
 def _add_up(task: _Task, member: tuple[Ints, Floats]) -> tuple[Floats, Floats]:

@@ -106,7 +106,7 @@ def build(sample: Sample, spec: FamilySpec, run: Mapper) -> RulesProblem:
     regression = _imitation(thinned, log_odds[-1], weights, spec)
 
     width = min(max_size, EVOLVED_SIZE)
-    singles = single_rules(thinned, log_odds[-1], committee.rules, MAX_LISTED)
+    singles = single_rules(thinned, log_odds[-1], committee.columns, MAX_LISTED)
     greedy = list(greedy_front(regression, singles, width))
     expert = [seeds[:count] for count in range(1, min(len(seeds), width) + 1)]
     hints = np.vstack([committee.rules[:HINTS], greedy[-1], seeds])

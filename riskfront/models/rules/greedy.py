@@ -15,7 +15,6 @@ from riskfront.models.rules.genome import (
     pack,
     pack_knots,
     required_sign,
-    unpack,
 )
 from riskfront.models.rules.grid import Grid
 
@@ -25,15 +24,14 @@ SLACK = 0.0002
 """The top end stops growing within this loss of the closest imitation."""
 
 
-def single_rules(grid: Grid, log_odds: Floats, guide: Ints, most: int) -> Ints:
-    """List about `most` one-condition rules, taking the columns as the rules of `guide` do.
+def single_rules(grid: Grid, log_odds: Floats, columns: Ints, most: int) -> Ints:
+    """List about `most` one-condition rules, taking `columns` in their order.
 
     They are a ramp between any two coarse knots, each cut of the categories when ordered by risk,
     and "is missing".
     """
-    used = [unpack(code)[1] for code in guide[:most].ravel().tolist() if code]
     conditions: list[int] = []
-    for column in dict.fromkeys([*used, *range(len(grid.scales))]):
+    for column in columns.tolist():
         scale = grid.scales[column]
         if scale.is_category:
             groups = np.flatnonzero(scale.shares)

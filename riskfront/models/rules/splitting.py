@@ -49,9 +49,13 @@ def best_condition(
     loans: Ints,
     moments: Floats,
     choice: Ints,
+    tolls: Floats,
     totals: Totals,
 ) -> tuple[int, int, float]:
-    """Give the best condition on the columns in `choice`, its place there, and its gain."""
+    """Give the best condition on the columns in `choice`, its place there, and its gain.
+
+    A column pays its entry in `tolls` out of the gain, in units of one free number's luck.
+    """
     _, knots, bins, means, columns = grid
     histogram = np.zeros((len(choice), GAP_BIN + 1, 3))
     for index in range(len(loans)):
@@ -77,6 +81,7 @@ def best_condition(
             kind, shape, gain = _best_range(
                 cells, above, knots[column, :count], means[column], totals
             )
+        gain -= tolls[column] * totals[2]
         if gain > best_gain:
             best, best_place, best_gain = pack(kind, column, shape), place, gain
     return best, best_place, best_gain

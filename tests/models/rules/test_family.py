@@ -62,6 +62,28 @@ def test_a_column_of_many_meaningless_categories_stays_out():
     assert "state" not in problem.decode(problem.starts[-1]).predictor.columns
 
 
+def test_hundreds_of_meaningless_columns_cost_little_and_do_not_flatter():
+    def widened(sample):
+        noise = np.random.default_rng(len(sample.loans)).normal(size=(300, len(sample.loans)))
+        columns = [Column(name=f"noise {number}", kind="number") for number in range(300)]
+        schema = Schema(columns=(*SCHEMA.columns, *columns))
+        return replace(sample, loans=Loans(schema, np.vstack([sample.loans.values, noise])))
+
+    def largest(sample):
+        problem = problem_of("rules", sample)
+        return problem.decode([problem.starts[-1], *problem.direct][-1])
+
+    sample, fresh = messy_sample(1500), widened(messy_sample(8000, seed=1))
+    narrow, wide = largest(sample), largest(widened(sample))
+    aucs = [
+        score(fit.predictor.log_odds(fresh.loans), fresh.defaults).metrics.auc
+        for fit in (narrow, wide)
+    ]
+    flattered = score(wide.validation, sample.defaults).metrics.auc
+    assert aucs[1] > aucs[0] - 0.01
+    assert flattered < score(narrow.validation, sample.defaults).metrics.auc + 0.01
+
+
 def test_weights_decide_which_loans_count():
     sample = messy_sample(3000)
     flipped = np.arange(3000) % 3 > 0

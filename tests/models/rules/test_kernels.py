@@ -121,7 +121,9 @@ def test_the_worded_rules_score_as_the_packed_ones(seed):
 
 
 def test_no_swap_improves_a_member_of_the_greedy_front():
-    singles = single_rules(problem().grid, SAMPLE.defaults, problem().space.hints, 1000)
+    singles = single_rules(
+        problem().grid, SAMPLE.defaults, np.arange(len(problem().grid.scales)), 1000
+    )
     *_, best = greedy_front(regression(), singles, 3)
     swapped = [
         genome_of(np.vstack([np.delete(best, place, axis=0), rule]), 3)
