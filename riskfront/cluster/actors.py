@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, TypeGuard
 
 import ray
 from ray.exceptions import RayError, RayTaskError
@@ -13,7 +13,7 @@ from ray.exceptions import RayError, RayTaskError
 from riskfront.cluster.crew import Actor, Crew
 from riskfront.cluster.ledger import Ledger
 from riskfront.cluster.threads import one_thread
-from riskfront.cluster.worker import Reply
+from riskfront.cluster.worker import Key, Reply
 from riskfront.errors import UnavailableError
 from riskfront.models.problem import Item, Result, Shared
 
@@ -21,6 +21,11 @@ KEPT_SHARED = 4
 TICK_SECONDS = 0.05
 BUSY_TICK_SECONDS = 0.5
 ALONE_SECONDS = 15.0
+
+
+def _is_group(shared: object) -> TypeGuard[tuple[object, ...]]:
+    """The members of a short tuple are stored apart, since other maps may share some of them."""
+    return type(shared) is tuple and len(shared) <= KEPT_SHARED
 
 
 class ActorPool:
@@ -47,7 +52,7 @@ class ActorPool:
         self, function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
     ) -> list[Result]:
         ledger = Ledger(len(items))
-        key = self._store(shared)
+        key = tuple(map(self._store, shared)) if _is_group(shared) else self._store(shared)
         while not ledger.is_done:
             self._crew.adjust(len(items))
             workers = self.workers
@@ -79,10 +84,10 @@ class ActorPool:
             del self._stored[next(iter(self._stored))]
         return key
 
-    def _send(self, actor: Actor, function: object, key: int, items: list[Any]) -> None:
-        if key not in actor.shared:  # an actor takes its calls in order, so nothing waits for this
+    def _send(self, actor: Actor, function: object, key: Key, items: list[Any]) -> None:
+        if actor.shared != self._stored.keys():  # calls are taken in order: nothing waits for this
             actor.handle.hold.remote({number: at for number, (_, at) in self._stored.items()})
-            actor.shared = list(self._stored)
+            actor.shared = set(self._stored)
         actor.call = actor.handle.run.remote(pickle.dumps((function, key, items)))
 
     def _is_alone(self) -> bool:

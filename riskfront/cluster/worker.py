@@ -12,6 +12,9 @@ from riskfront import __version__
 from riskfront.cluster.threads import one_thread
 from riskfront.errors import RiskfrontError
 
+Key = int | tuple[int, ...]
+"""The number of a shared object, or those of a tuple's members."""
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -44,9 +47,7 @@ class Worker:
 
     def run(self, batch: bytes) -> bytes:
         function, key, items = pickle.loads(batch)
-        if key not in self._shared:
-            self._shared[key] = ray.get(self._references[key])
-        shared = self._shared[key]
+        shared = tuple(map(self._fetch, key)) if isinstance(key, tuple) else self._fetch(key)
         started = time.perf_counter()
         results, error = [], None
         try:
@@ -57,3 +58,8 @@ class Worker:
             if not isinstance(error, RiskfrontError):
                 error.add_note(f"In an actor:\n{traceback.format_exc()}")
         return pickle.dumps(Reply(results, error, time.perf_counter() - started))
+
+    def _fetch(self, key: int) -> Any:
+        if key not in self._shared:
+            self._shared[key] = ray.get(self._references[key])
+        return self._shared[key]

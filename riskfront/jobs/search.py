@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from riskfront.arrays import Array
+from riskfront.arrays import Array, Mask
 from riskfront.cluster.pool import Pool
 from riskfront.cluster.threads import one_thread
 from riskfront.data.book import Book
@@ -26,7 +26,7 @@ from riskfront.jobs.settings import NO_SEARCH, epoch_end, generation_limit, plan
 from riskfront.jobs.spec import RunSpec
 from riskfront.models.families import family_named
 from riskfront.models.model import Model
-from riskfront.models.problem import Fit, Problem
+from riskfront.models.problem import Problem
 from riskfront.optimizers.protocol import State
 
 FOLDS = 5
@@ -49,6 +49,15 @@ class Progress:
     front: Front
     models: dict[int, Model]
     state: State
+
+
+@dataclass(frozen=True)
+class _Entrant:
+    """`validated` marks the loans that the member's validation figures come from."""
+
+    member: Member
+    model: Model
+    validated: Mask
 
 
 class Search:
@@ -81,19 +90,19 @@ class Search:
         genomes = genomes or list(
             self.problem.space.sample(8, np.random.default_rng(self.spec.seed))
         )
-        fits = self._fit(genomes)
-        if not fits:
+        entrants = self._enter(genomes)
+        if not entrants:
             raise RiskfrontError(
                 f"no {self.spec.family} model is as small as {self.spec.max_size}: raise --max-size"
             )
-        members, models, last_id = self._admit(fits, [], {}, 0)
-        baseline = self.judge.baseline(~np.isnan(fits[0].validation))
+        members, models, last_id = _admit(entrants, [], {}, 0)
+        baseline = self.judge.baseline(entrants[0].validated)
         front = Front(generation=0, members=members, chosen=choose(members).id, baseline=baseline)
         return Progress(0, evaluations, front, models, state | {"last_id": np.array(last_id)})
 
     def advance(self, progress: Progress) -> Progress:
         """Run to the end of the present epoch, and review the front if it is due."""
-        end = epoch_end(self.family, len(self.judge.defaults), progress.generation)
+        end = epoch_end(self.spec, len(self.judge.defaults), progress.generation)
         generations = range(progress.generation, min(self.limit, end))
         islands = unpack_islands(progress.state, len(self.plan.populations))
         if self.plan.batches is None and self.pool.workers > len(islands):
@@ -119,11 +128,8 @@ class Search:
 
     def _review(self, progress: Progress, genomes: Sequence[Array]) -> Progress:
         before = progress.front
-        members, models, last_id = self._admit(
-            self._fit(genomes),
-            list(before.members),
-            progress.models,
-            int(progress.state["last_id"]),
+        members, models, last_id = _admit(
+            self._enter(genomes), before.members, progress.models, int(progress.state["last_id"])
         )
         gains = [
             1 - min(new.loss for new in members if new.size <= old.size) / old.loss
@@ -139,25 +145,8 @@ class Search:
         state = progress.state | {"last_id": np.array(last_id), "quiet": np.array(quiet)}
         return replace(progress, front=front, models=models, state=state)
 
-    def _fit(self, genomes: Sequence[Array]) -> list[Fit]:
-        fits = self.pool.map(_decode, self.problem, genomes)
-        return [fit for fit in fits if fit.predictor.size <= (self.spec.max_size or np.inf)]
-
-    def _admit(
-        self, fits: list[Fit], members: list[Member], models: dict[int, Model], last_id: int
-    ) -> tuple[list[Member], dict[int, Model], int]:
-        """Give the front of the old members and the new fits, its models, and the last id used."""
-        entrants = [(member, models[member.id]) for member in members]
-        entrants += self.pool.map(Judge.assess, self.judge, fits)
-        members, models = [], {}
-        for position in survivors([member for member, _ in entrants]):
-            member, model = entrants[position]
-            if not member.id:
-                last_id += 1
-                member = member.model_copy(update={"id": last_id})
-            members.append(member)
-            models[member.id] = model
-        return members, models, last_id
+    def _enter(self, genomes: Sequence[Array]) -> list[_Entrant]:
+        return list(filter(None, self.pool.map(_entrant, (self.problem, self.judge), genomes)))
 
 
 def search(book: Book, spec: RunSpec, pool: Pool) -> Progress:
@@ -169,8 +158,30 @@ def search(book: Book, spec: RunSpec, pool: Pool) -> Progress:
     return progress
 
 
-def _decode(problem: Problem, genome: Array) -> Fit:
-    return problem.decode(genome)
+def _entrant(shared: tuple[Problem, Judge], genome: Array) -> _Entrant | None:
+    """Fit a genome and measure it in one call, so that its scores never travel."""
+    problem, judge = shared
+    fit = problem.decode(genome)
+    if fit.predictor.size > (judge.spec.max_size or np.inf):
+        return None
+    return _Entrant(*judge.assess(fit), ~np.isnan(fit.validation))
+
+
+def _admit(
+    entrants: list[_Entrant], members: Sequence[Member], models: dict[int, Model], last_id: int
+) -> tuple[list[Member], dict[int, Model], int]:
+    """Give the front of the old members and the entrants, its models, and the last id used."""
+    rivals = [(member, models[member.id]) for member in members]
+    rivals += [(entrant.member, entrant.model) for entrant in entrants]
+    kept, models = [], {}
+    for position in survivors([member for member, _ in rivals]):
+        member, model = rivals[position]
+        if not member.id:
+            last_id += 1
+            member = member.model_copy(update={"id": last_id})
+        kept.append(member)
+        models[member.id] = model
+    return kept, models, last_id
 
 
 def _is_review(epochs: int) -> bool:

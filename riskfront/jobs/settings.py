@@ -17,6 +17,7 @@ NO_SEARCH = "none"
 ISLAND = 256
 """The default size of an island, in a population that can fill two of them."""
 MIN_EPOCHS, MAX_EPOCHS = 2, 24
+ISLANDS_PER_EPOCH = 16
 
 
 def check_pairing(spec: RunSpec) -> Family:
@@ -93,15 +94,18 @@ def generation_limit(spec: RunSpec, loans: int) -> int:
     return family.epoch * min(max(_affordable(family, loans), MIN_EPOCHS), MAX_EPOCHS)
 
 
-def epoch_end(family: Family, loans: int, generation: int) -> int:
+def epoch_end(spec: RunSpec, loans: int, generation: int) -> int:
     """Give the generation at which the islands next meet.
 
-    Late in a long run on a small book, several epochs pass as one, so that calls to the actors
-    stay cheap beside the work. The lengths run 1, 1, 1, 1, 2, 2, 4, 4… up to a limit.
+    On a small book, several epochs pass as one, so that a meeting stays cheap beside the work.
+    The lengths run 1, 1, 1, 1, 2, 2, 4, 4… up to a limit. A meeting keeps every island waiting
+    while the coordinator attends to each, so many islands start further along.
     """
+    family = family_named(spec.family)
     done = generation // family.epoch
+    wanted = max(done // 2, (spec.islands or 1) // ISLANDS_PER_EPOCH)
     cheapness = _affordable(family, loans) // (2 * MAX_EPOCHS)
-    length = 1 << max(0, min(done.bit_length() - 2, cheapness.bit_length() - 1))
+    length = 1 << max(0, min(wanted, cheapness).bit_length() - 1)
     return (done // length + 1) * length * family.epoch
 
 

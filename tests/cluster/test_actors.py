@@ -47,6 +47,10 @@ def sight(shared, item):
     return os.getpid(), shared["seen"], shared["rows"].flags.writeable
 
 
+def second_sight(shared, item):
+    return sight(shared[0], item)[:2], shared[1]
+
+
 def refuse(shared, item):
     if item == 3:
         raise NotFoundError("no such column")
@@ -77,6 +81,13 @@ def test_a_shared_object_is_unpacked_once_in_each_actor_and_its_rows_are_not_cop
     counts = [each for round in sights[::2] for each in round]
     assert len(set(counts)) == 30
     assert not any(writeable for _, _, writeable in counts)
+
+
+def test_an_object_is_not_sent_again_as_a_member_of_a_tuple(pool):
+    shared = {"seen": 0, "rows": np.zeros(10)}
+    sights = [each for tag in "ab" for each in pool.map(second_sight, (shared, tag), range(10))]
+    assert [tag for _, tag in sights] == ["a"] * 10 + ["b"] * 10
+    assert len({seen for seen, _ in sights}) == 20
 
 
 def test_an_error_in_an_actor_is_raised_as_itself_and_the_pool_lives_on(pool):

@@ -44,7 +44,7 @@ def short_leases(monkeypatch):
 def even_epochs():
     """The fifth epoch then ends without a new front, and so without a checkpoint of its own."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("riskfront.jobs.search.epoch_end", lambda family, loans, done: done + EPOCH)
+        patch.setattr("riskfront.jobs.search.epoch_end", lambda spec, loans, done: done + EPOCH)
         yield
 
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
 
 from riskfront.arrays import Floats, Ints, Mask, read_only
 from riskfront.models.rules.grid import Scale
@@ -64,6 +63,10 @@ def grow_forest(
     rng: np.random.Generator,
 ) -> Forest:
     """Grow each tree on a random half of the `rows`, which are (bins, defaults, weights)."""
+    # Scoring a model imports this file too, and scikit-learn would double its start-up.
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeRegressor
+
     bins, defaults, weights = rows
     lines = [
         (column, places)
@@ -98,9 +101,7 @@ def _sets_up_to(places: Ints) -> list[int]:
     return np.cumsum(bits).tolist()
 
 
-def _paths(
-    tree: DecisionTreeRegressor, cuts: list[tuple[int, list[int]]], in_use: list[int]
-) -> Iterator[Path]:
+def _paths(tree: Any, cuts: list[tuple[int, list[int]]], in_use: list[int]) -> Iterator[Path]:
     """Give the path to every node, and each split alone. Tests on one column merge into one."""
     nodes = tree.tree_
     lefts, rights = nodes.children_left.tolist(), nodes.children_right.tolist()
