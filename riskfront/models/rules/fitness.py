@@ -11,14 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from riskfront.arrays import Floats, Ints, Mask, read_only
-from riskfront.models.rules.genome import MAX_CONDITIONS, fire, required_sign, split_rules, wide
+from riskfront.arrays import Floats, Ints, read_only
+from riskfront.models.rules.genome import MAX_CONDITIONS, fire, split_rules
 from riskfront.models.rules.grid import Grid
+from riskfront.models.rules.solving import solve
 
 FULL = 2047
 BLOCK = 512
 """Loans per pass. BLOCK × FULL² just fits an int32."""
 LANES = 128
+BATCH = 1024
 MAX_RULES = 700
 """Distinct rules per kernel call, so that a block of their firings stays in cache."""
 HASH_BITS = 12
@@ -45,9 +47,10 @@ class Regression:
         objectives = np.empty((len(genomes), 2))
         genomes, done = read_only(genomes), 0
         while done < len(genomes):
-            rules, terms, needed = _distinct_rules(genomes[done : done + 1024])
-            sums = _sum_products(self.values, self.knots, self.fixed, rules, needed)
-            left_over = _solve(sums, terms, rules, self.directions, self.ridge)
+            rules, terms, lasts, pairs = _distinct_rules(genomes[done : done + BATCH])
+            sums = _sum_products(self.values, self.knots, self.fixed, rules, pairs)
+            order = lasts.argsort(kind="stable")
+            left_over = solve(sums, terms, lasts, order, rules, self.directions, self.ridge)
             objectives[done : done + len(terms), 0] = left_over * self.unit
             done += len(terms)
         objectives[:, 1] = np.count_nonzero(genomes, axis=1)
@@ -60,7 +63,8 @@ class Regression:
         """
         rules = np.vstack([np.zeros((FIRST_RULE, MAX_CONDITIONS), dtype=np.int64), rules])
         needed = np.tri(len(rules), dtype=bool)
-        sums = _sum_products(self.values, self.knots, self.fixed, rules, needed)
+        pairs = np.stack(needed.nonzero(), axis=1, dtype=np.uint16, casting="unsafe")
+        sums = _sum_products(self.values, self.knots, self.fixed, rules, pairs)
         sums = np.where(needed, sums, sums.T)
         sums -= np.outer(sums[INTERCEPT], sums[INTERCEPT] / sums[INTERCEPT, INTERCEPT])
         gram = sums[FIRST_RULE:, FIRST_RULE:]
@@ -88,16 +92,17 @@ def make_regression(
 
 
 @njit(cache=True)
-def _distinct_rules(genomes: Ints) -> tuple[Ints, Ints, Mask]:
+def _distinct_rules(genomes: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     """Take genomes until they have `MAX_RULES` distinct rules between them.
 
-    Give those rules; each genome's terms (intercept, rules, target) as rows of the rules; and the
-    pairs of terms, later one first, that meet in some genome.
+    Give those rules; each genome's terms (intercept, rules, target) as rows of the rules; the
+    place of its last term; and the pairs of terms, later one first, that meet in some genome.
     """
     width = genomes.shape[1]
     table = np.zeros(1 << HASH_BITS, dtype=np.int32)
     rules = np.zeros((MAX_RULES + width, MAX_CONDITIONS), dtype=np.int64)
     terms = np.empty((len(genomes), width + 2), dtype=np.uint32)
+    lasts = np.empty(len(genomes), dtype=np.int16)
     own = np.empty((width, MAX_CONDITIONS), dtype=np.int64)
     known, taken = FIRST_RULE, 0
     while taken < len(genomes) and known < MAX_RULES:
@@ -117,26 +122,33 @@ def _distinct_rules(genomes: Ints) -> tuple[Ints, Ints, Mask]:
                 known += 1
             terms[taken, rule + 1] = table[slot]
         terms[taken, 0], terms[taken, length + 1] = INTERCEPT, TARGET
+        lasts[taken] = length + 1
         taken += 1
-    needed = np.zeros((known, known), dtype=np.bool_)
-    for genome in range(taken):
-        for row in range(width + 2):
+    return rules[:known], terms[:taken], lasts[:taken], _distinct_pairs(terms[:taken], known)
+
+
+@njit(cache=True)
+def _distinct_pairs(terms: Ints, count: int) -> Ints:
+    unseen = np.ones((count, count), dtype=np.uint8)
+    pairs = np.empty((unseen.size + 1, 2), dtype=np.uint16)
+    found = np.uint64(0)
+    for genome in range(len(terms)):
+        for row in range(terms.shape[1]):
+            left = terms[genome, row]
             for column in range(row + 1):
-                needed[terms[genome, row], terms[genome, column]] = True
-            if terms[genome, row] == TARGET:
+                right = terms[genome, column]
+                pairs[found, 0], pairs[found, 1] = left, right
+                found += unseen[left, right]  # without a branch, which would be hard to predict
+                unseen[left, right] = 0
+            if left == TARGET:
                 break
-    return rules[:known], terms[:taken], needed
+    return pairs[:found]
 
 
 @njit(cache=True, nogil=True)
-def _sum_products(values: Floats, knots: Floats, fixed: Ints, rules: Ints, needed: Mask) -> Floats:
-    """Give the weighted sum over all loans for each needed pair of terms. The rest is not set."""
-    pairs = np.empty((needed.size + 1, 2), dtype=np.uint16)
-    pair_count = 0
-    for row in range(len(rules)):
-        for column in range(len(rules)):
-            pairs[pair_count, 0], pairs[pair_count, 1] = row, column
-            pair_count += needed[row, column]  # without a branch, which would be hard to predict
+def _sum_products(values: Floats, knots: Floats, fixed: Ints, rules: Ints, pairs: Ints) -> Floats:
+    """Give the weighted sum over all loans for these pairs of terms. The rest is not set."""
+    pair_count = len(pairs)
     totals = np.zeros(pair_count, dtype=np.int64)
     memory = np.empty((len(rules) + 1) * BLOCK, dtype=np.int16)
     aligned = -np.int64(memory.ctypes.data) % 64 // 2  # so that no load straddles two cache lines
@@ -162,47 +174,7 @@ def _sum_products(values: Floats, knots: Floats, fixed: Ints, rules: Ints, neede
             for loan in range(count):
                 total = np.int32(total + np.int32(fired[left, loan]) * np.int32(fired[right, loan]))
             totals[pair] += total
-    sums = np.empty(needed.shape)
+    sums = np.empty((len(rules), len(rules)))
     for pair in range(pair_count):
         sums[pairs[pair, 0], pairs[pair, 1]] = totals[pair]
     return sums
-
-
-@njit(cache=True, error_model="numpy")
-def _solve(sums: Floats, terms: Ints, rules: Ints, directions: Ints, ridge: float) -> Floats:
-    """Give each genome's penalised sum of squares, which is the last pivot of its Gram matrix.
-
-    A genome whose weights would break a monotone constraint scores as if it had no rules.
-    """
-    left_over = np.empty(len(terms))
-    gram = np.empty((terms.shape[1], terms.shape[1]))
-    inverses = np.empty(terms.shape[1])
-    scaled = np.empty(terms.shape[1])
-    constrained = directions.any()
-    for genome in range(len(terms)):
-        last = 0
-        while terms[genome, last] != TARGET:
-            last += 1
-        # Factor as L D L', row by row; `gram` keeps L.
-        for row in range(last + 1):
-            term = terms[genome, row]
-            pivot = sums[term, term] + (ridge if 0 < row < last else 0.0)
-            for column in range(row):
-                value = sums[term, terms[genome, column]]
-                for inner in range(column):
-                    value -= scaled[inner] * gram[column, inner]
-                scaled[column] = value
-                gram[row, column] = value * inverses[column]
-                pivot -= value * gram[row, column]
-            inverses[row] = 1 / pivot
-        left_over[genome] = pivot
-        if constrained:
-            without_rules = sums[TARGET, TARGET] - scaled[0] * gram[last, 0]
-            for row in range(last - 1, 0, -1):
-                weight = gram[last, row]
-                for column in range(1, row):
-                    gram[last, column] -= weight * gram[row, column]
-                sign = required_sign(rules, wide(terms[genome, row]), directions)
-                if sign == 2 or sign * weight < 0:
-                    left_over[genome] = without_rules
-    return left_over
