@@ -6,6 +6,7 @@ search to a different degree. So every search is repeated without each outer fol
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from statistics import median
 from time import perf_counter
 
@@ -95,7 +96,7 @@ def compare(
     if cluster_address(address):
         check_shared(store)
     contenders, notes = contenders_of(spec, families)
-    name = free_name(store, name)
+    name, created = free_name(store, name), datetime.now(UTC)
     book = load_book(source, spec.book_spec())
     parts = split_book(book, spec.holdout, folds, spec.seed)
     with open_pool(workers, address) as pool:
@@ -111,6 +112,7 @@ def compare(
         contest.front,
         contest.models,
         source,
+        created=created,
         evaluations=contest.evaluations,
         nodes=dict(pool.nodes),
         notes=(*book.notes, *notes, *contest.notes),

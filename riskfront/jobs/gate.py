@@ -103,7 +103,7 @@ def _by_chance(candidate: Resolved, auc: float, loans: float, bads: float) -> li
         return []
     return [
         f"{candidate.label} is no better than chance: its AUC is {auc:.3f}, "
-        f"and on {loans:,.0f} loans luck reaches {luck:.3f}"
+        f"and on {loans:,.0f} loans luck reaches {min(luck, 1):.3f}"
     ]
 
 

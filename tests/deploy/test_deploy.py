@@ -91,6 +91,10 @@ def test_the_script_runs_a_job_on_loopback_and_ends_all_that_it_started(tmp_path
         secrets = dict(re.findall(r"export (\w+)=(.+)", (tmp_path / "cluster" / "env").read_text()))
         submit = ["riskfront", "submit", book, "--address=127.0.0.1:8265", "--wait", "--json"]
         assert '"finished"' in laptop.run(*submit, *chaos.flags_of(generations=10), **secrets)
+        compare = ["riskfront", "compare", book, "--target=default", "--families=fis", "--folds=2"]
+        joined = laptop.start(*compare, "--address=127.0.0.1:6380", **secrets)
+        shown, warnings = joined.communicate()
+        assert "fis" in shown and "local IP" not in warnings, warnings
         listeners = [line.split()[3] for line in laptop.run("ss", "-Hltn").splitlines()]
         assert all(re.search(r"127\.0\.0\.1|\[::1\]", each) for each in listeners), listeners
     finally:
