@@ -7,7 +7,7 @@ demo: .venv/.product
 	$(BIN)/riskfront demo
 
 test: .venv/.dev programs
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
