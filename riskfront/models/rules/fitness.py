@@ -124,24 +124,23 @@ def _distinct_rules(genomes: Ints) -> tuple[Ints, Ints, Ints, Ints]:
         terms[taken, 0], terms[taken, length + 1] = INTERCEPT, TARGET
         lasts[taken] = length + 1
         taken += 1
-    return rules[:known], terms[:taken], lasts[:taken], _distinct_pairs(terms[:taken], known)
+    terms, lasts = terms[:taken], lasts[:taken]
+    return rules[:known], terms, lasts, _distinct_pairs(terms, lasts, known)
 
 
 @njit(cache=True)
-def _distinct_pairs(terms: Ints, count: int) -> Ints:
+def _distinct_pairs(terms: Ints, lasts: Ints, count: int) -> Ints:
     unseen = np.ones((count, count), dtype=np.uint8)
     pairs = np.empty((unseen.size + 1, 2), dtype=np.uint16)
     found = np.uint64(0)
     for genome in range(len(terms)):
-        for row in range(terms.shape[1]):
+        for row in range(lasts[genome] + 1):
             left = terms[genome, row]
             for column in range(row + 1):
                 right = terms[genome, column]
                 pairs[found, 0], pairs[found, 1] = left, right
                 found += unseen[left, right]  # without a branch, which would be hard to predict
                 unseen[left, right] = 0
-            if left == TARGET:
-                break
     return pairs[:found]
 
 
